@@ -1,0 +1,23 @@
+#!/usr/bin/env bash
+# Peak memory of `topk-ids run` at Table 7's defaults, on one million and on ten million rows.
+# Needs GNU time and 700 MB of temporary files. Further arguments go to `run`.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+cargo build -q --release -p topk-ids-cli
+binary="$(realpath "${CARGO_TARGET_DIR:-target}/release/topk-ids")"
+data="$(mktemp -d)"
+trap 'rm -r "$data"' EXIT
+cd "$data"
+"$binary" gen --stream-rows 10000000 --out . 2>/dev/null
+head -n 1000001 stream.csv >short.csv
+
+peak_kb() {
+    command time -f %M -o peak "$binary" run "$@" --quiet >/dev/null
+    cat peak
+}
+
+for imputer in dd last; do
+    flags=(--repository repository.csv --rules rules.txt --imputer "$imputer" "$@")
+    awk -v name="$imputer" -v short="$(peak_kb short.csv "${flags[@]}")" -v long="$(peak_kb stream.csv "${flags[@]}")" \
+        'BEGIN { printf "%-5s 1M rows: %.1f MB  10M rows: %.1f MB  ratio: %.2f\n", name, short / 1000, long / 1000, long / short }'
+done

@@ -1,0 +1,62 @@
+//! The `topk-ids` command line, as one call that takes a [`Registry`].
+//!
+//! A program that passes a registry with components of its own gets every command and flag, with its
+//! components selectable by name.
+//!
+//! ```no_run
+//! fn main() -> std::process::ExitCode {
+//!     topk_ids_cli::main(topk_ids::Registry::new())
+//! }
+//! ```
+
+mod console;
+mod generate;
+mod run;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use topk_ids::Registry;
+use topk_ids_io::Fault;
+
+use crate::console::{Console, Stop};
+
+/// Which rows of the recent window are probably among the k highest?
+///
+/// Imputes each hole of a sensor log as a probability distribution, and reports exact probabilities.
+#[derive(Parser)]
+#[command(name = "topk-ids", version, max_term_width = 100)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Rank a file or a feed
+    #[command(
+        after_help = "Example:\n  topk-ids run log.csv --key sensor --weights temperature -k 3 --window 500"
+    )]
+    Run(Box<run::Run>),
+    /// Generate the paper's synthetic data
+    #[command(after_help = "Example:\n  topk-ids gen --distribution anti-correlated --out data")]
+    Gen(generate::Generate),
+}
+
+/// Runs the command that the process's arguments name, with the components of `registry`.
+///
+/// The status is 0 when done, 1 after bad data or failed I/O, and 2 after wrong usage.
+pub fn main(registry: Registry) -> ExitCode {
+    let console = Console::new();
+    let outcome = match Cli::parse().command {
+        Command::Run(run) => run.execute(&registry, &console),
+        Command::Gen(generate) => generate.execute(&console),
+    };
+    match outcome {
+        Ok(()) | Err(Stop::OutputClosed) => ExitCode::SUCCESS,
+        Err(Stop::Failed(error)) => {
+            console.say(&format!("error: {error}"));
+            ExitCode::from(if error.fault == Fault::Usage { 2 } else { 1 })
+        }
+    }
+}

@@ -1,0 +1,267 @@
+use std::num::NonZeroU64;
+use std::sync::Arc;
+
+use topk_ids_impute::Dependency;
+use topk_ids_model::{MAX_MAGNITUDE, Query, Repository, Rule, Schema};
+
+use crate::ranking::Ranking;
+use crate::registry::{Assembly, Choices, ImputerInputs};
+use crate::scorer::Scorer;
+use crate::view::{Inquiry, Scoring};
+use crate::{BuildError, Engine, Registry, Scale, Stats};
+
+/// The settings of an [`Engine`]. All have defaults, and [`build`](Self::build) checks them.
+///
+/// A component is chosen by its name in the [`Registry`], followed by its options in RON if it
+/// takes any: `name(option: 1)`.
+///
+/// ```
+/// use topk_ids::{Engine, MISSING, Repository, Rule};
+///
+/// let mut engine = Engine::builder(["temp", "oxygen"])
+///     .weights([("temp", 1.0), ("oxygen", 2.0)])
+///     .repository(Repository::from_rows([[0.2, 0.2], [0.3, 0.3], [0.6, 0.5]]))
+///     .rules(Rule::parse_all("temp [0, 0.1] -> oxygen [0, 0.1]")?)
+///     .k(2)
+///     .window(3)
+///     .build()?;
+/// engine.push(&[0.3, MISSING])?;
+/// assert_eq!(engine.answer()?.next().unwrap().score, 0.8);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct EngineBuilder {
+    schema: Schema,
+    query: Query,
+    window: u64,
+    weights: Option<Vec<(String, f64)>>,
+    scale: Scale,
+    repository: Option<Arc<Repository>>,
+    rules: Option<Vec<Rule>>,
+    max_instances: usize,
+    choices: Choices,
+    registry: Registry,
+}
+
+impl EngineBuilder {
+    /// The default of [`k`](Self::k).
+    pub const DEFAULT_K: usize = 10;
+    /// The default of [`alpha`](Self::alpha).
+    pub const DEFAULT_ALPHA: f64 = 0.5;
+    /// The default of [`window`](Self::window).
+    pub const DEFAULT_WINDOW: u64 = 6000;
+    /// The default of [`max_instances`](Self::max_instances).
+    pub const DEFAULT_MAX_INSTANCES: usize = 64;
+
+    pub(crate) fn new(schema: Schema) -> Self {
+        Self {
+            schema,
+            query: Query::new(Self::DEFAULT_K, Self::DEFAULT_ALPHA),
+            window: Self::DEFAULT_WINDOW,
+            weights: None,
+            scale: Scale::None,
+            repository: None,
+            rules: None,
+            max_instances: Self::DEFAULT_MAX_INSTANCES,
+            choices: Choices::default(),
+            registry: Registry::new(),
+        }
+    }
+
+    /// How many of the highest rows are on top; at least 1.
+    pub fn k(mut self, k: usize) -> Self {
+        self.query.k = k;
+        self
+    }
+
+    /// The probability that an answer must exceed; at least 0 and below 1.
+    pub fn alpha(mut self, alpha: f64) -> Self {
+        self.query.alpha = alpha;
+        self
+    }
+
+    /// How many of the newest rows are ranked; at least 1.
+    pub fn window(self, rows: u64) -> Self {
+        Self { window: rows, ..self }
+    }
+
+    /// The ranked columns and their weights, which may be negative. The other columns only help to
+    /// impute. By default every column has weight 1.
+    pub fn weights(self, weights: impl IntoIterator<Item = (impl Into<String>, f64)>) -> Self {
+        let weights = weights.into_iter().map(|(name, weight)| (name.into(), weight));
+        Self { weights: Some(weights.collect()), ..self }
+    }
+
+    /// How ranked columns are scaled. Any scale but the default needs a repository.
+    pub fn scale(self, scale: Scale) -> Self {
+        Self { scale, ..self }
+    }
+
+    /// Past rows, with the same columns, to impute from and to fit the scale on.
+    pub fn repository(self, repository: impl Into<Arc<Repository>>) -> Self {
+        Self { repository: Some(repository.into()), ..self }
+    }
+
+    /// Differential dependencies between the columns.
+    pub fn rules(self, rules: impl IntoIterator<Item = Rule>) -> Self {
+        Self { rules: Some(rules.into_iter().collect()), ..self }
+    }
+
+    /// The most values that a hole or a score keeps; more are reduced to this many bins of equal mass.
+    pub fn max_instances(self, max_instances: usize) -> Self {
+        Self { max_instances, ..self }
+    }
+
+    /// What fills the holes: by default `dd` if there are rules, and else `last`.
+    pub fn imputer(mut self, imputer: impl Into<String>) -> Self {
+        self.choices.imputer = Some(imputer.into());
+        self
+    }
+
+    /// What the imputer searches the repository with: by default `sorted`.
+    pub fn index(mut self, index: impl Into<String>) -> Self {
+        self.choices.index = Some(index.into());
+        self
+    }
+
+    /// The pruners that the synopsis tries, in order: by default, those that make it fastest.
+    pub fn pruners(mut self, pruners: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.choices.pruners = Some(pruners.into_iter().map(Into::into).collect());
+        self
+    }
+
+    /// What works out the answer: by default `lazy`.
+    pub fn synopsis(mut self, synopsis: impl Into<String>) -> Self {
+        self.choices.synopsis = Some(synopsis.into());
+        self
+    }
+
+    /// Where components are looked up: by default, among the built-in ones.
+    pub fn registry(self, registry: Registry) -> Self {
+        Self { registry, ..self }
+    }
+
+    /// Checks the settings, fits the scale and builds the components.
+    ///
+    /// # Errors
+    /// If a setting is out of range, a name is unknown, or a component refuses.
+    pub fn build(&self) -> Result<Engine, BuildError> {
+        let window = self.check_numbers()?;
+        let mut assembly = Assembly::new(&self.registry, &self.choices)?;
+        let weights = self.weight_of_each_column()?;
+        let rules = self.dependencies()?;
+        self.check_repository()?;
+        let synopsis = assembly.synopsis(self.query)?;
+        let scorer = Scorer::new(&self.schema, &weights, self.scale, self.repository.as_deref())?;
+        let ranked: Vec<usize> = scorer.terms().iter().map(|term| term.column).collect();
+        let imputer = assembly.imputer(ImputerInputs {
+            schema: &self.schema,
+            ranked: &ranked,
+            max_instances: self.max_instances,
+            repository: self.repository.as_ref(),
+            rules: rules.as_deref(),
+        })?;
+        let width = self.schema.width();
+        Ok(Engine {
+            schema: self.schema.clone(),
+            query: self.query,
+            components: assembly.into_names(),
+            keys: self.repository.as_ref().map(|past| past.keys().clone()).unwrap_or_default(),
+            scoring: Scoring { imputer, scorer, max_instances: self.max_instances },
+            inquiry: Inquiry::new(width),
+            ranking: Ranking::new(width, window, synopsis),
+            stats: Stats::default(),
+            next_retain: 0,
+        })
+    }
+
+    fn check_numbers(&self) -> Result<NonZeroU64, BuildError> {
+        if self.query.k == 0 {
+            return Err(BuildError::setting("k", "at least 1", 0));
+        }
+        if !(0.0..1.0).contains(&self.query.alpha) {
+            return Err(BuildError::setting("alpha", "at least 0 and below 1", self.query.alpha));
+        }
+        if self.max_instances == 0 {
+            return Err(BuildError::setting("max_instances", "at least 1", 0));
+        }
+        NonZeroU64::new(self.window).ok_or_else(|| BuildError::setting("window", "at least 1", 0))
+    }
+
+    fn weight_of_each_column(&self) -> Result<Vec<f64>, BuildError> {
+        let unnamed = self.weights.is_none().then_some(1.0);
+        let mut weights = vec![unnamed; self.schema.width()];
+        for (name, weight) in self.weights.iter().flatten() {
+            let column = self.schema.find(name).map_err(BuildError::WeightColumn)?;
+            if !(-MAX_MAGNITUDE..=MAX_MAGNITUDE).contains(weight) {
+                return Err(BuildError::setting(
+                    "weights",
+                    "within ±1e100",
+                    format!("{name}={weight:e}"),
+                ));
+            }
+            if weights[column].replace(*weight).is_some() {
+                return Err(BuildError::setting(
+                    "weights",
+                    "one for each column",
+                    format!("two for {name:?}"),
+                ));
+            }
+        }
+        let weights: Vec<f64> = weights.into_iter().map(|weight| weight.unwrap_or(0.0)).collect();
+        if weights.iter().all(|&weight| weight == 0.0) {
+            return Err(BuildError::setting(
+                "weights",
+                "other than 0 for some column",
+                "0 for all",
+            ));
+        }
+        Ok(weights)
+    }
+
+    fn dependencies(&self) -> Result<Option<Vec<Dependency>>, BuildError> {
+        let look_up = |rule: &Rule| {
+            self.dependency(rule).map_err(|reason| BuildError::Rule {
+                rule: rule.to_string(),
+                line: rule.line,
+                reason,
+            })
+        };
+        self.rules.as_ref().map(|rules| rules.iter().map(look_up).collect()).transpose()
+    }
+
+    fn dependency(&self, rule: &Rule) -> Result<Dependency, String> {
+        let mut terms: Vec<(usize, f64)> = Vec::new();
+        for term in rule.terms() {
+            let column = self.schema.find(&term.column).map_err(|unknown| unknown.to_string())?;
+            if terms.iter().any(|earlier| earlier.0 == column) {
+                return Err(format!("it names {:?} twice; name each column once", term.column));
+            }
+            if !(0.0..=MAX_MAGNITUDE).contains(&term.distance) {
+                return Err("a distance must be a finite number, 0 or more".into());
+            }
+            terms.push((column, term.distance));
+        }
+        match terms.pop() {
+            Some((dependent, _)) if !terms.is_empty() => Ok(Dependency::new(terms, dependent)),
+            _ => Err("it has no determinant; give at least one".into()),
+        }
+    }
+
+    fn check_repository(&self) -> Result<(), BuildError> {
+        let Some(repository) = &self.repository else { return Ok(()) };
+        let (width, columns) = (repository.width(), self.schema.width());
+        let too_large = |row: &[f64]| row.iter().any(|cell| cell.abs() > MAX_MAGNITUDE);
+        let problem = if repository.is_empty() {
+            "has no rows; give one that has".to_owned()
+        } else if width != columns {
+            format!("has {width} cells a row for {columns} columns; give it the stream's columns")
+        } else if let Some(row) = repository.rows().position(too_large) {
+            format!("holds a value beyond ±{MAX_MAGNITUDE:e} in row {}; make it MISSING", row + 1)
+        } else {
+            return Ok(());
+        };
+        Err(BuildError::Repository(problem))
+    }
+}

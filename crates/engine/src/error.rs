@@ -1,0 +1,119 @@
+use topk_ids_model::{ComponentError, MAX_MAGNITUDE, UnknownColumn};
+
+use crate::ComponentKind;
+
+/// Why a row was rejected or an answer refused. The engine can go on after either.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The row does not have one cell for each column.
+    #[error(
+        "the row has {found} cells for {expected} columns; give MISSING for a cell with no value"
+    )]
+    #[non_exhaustive]
+    WrongWidth {
+        /// The number of columns.
+        expected: usize,
+        /// The number of cells.
+        found: usize,
+    },
+    /// A value is infinite or beyond [`MAX_MAGNITUDE`].
+    #[error(
+        "column {column:?} holds {value:e}; give a number within ±{MAX_MAGNITUDE:e}, or MISSING"
+    )]
+    #[non_exhaustive]
+    OutOfRange {
+        /// The column's name.
+        column: String,
+        /// The value.
+        value: f64,
+    },
+    /// A distribution was given for something other than a missing cell, or twice.
+    #[error(
+        "cell {column} cannot take a distribution; give at most one, and only for a missing cell"
+    )]
+    #[non_exhaustive]
+    MisplacedDistribution {
+        /// The position that it was given for.
+        column: usize,
+    },
+    /// The synopsis cannot answer for this window.
+    #[error("no answer at row {t}: {reason}")]
+    #[non_exhaustive]
+    Unanswerable {
+        /// The number of the newest row.
+        t: u64,
+        /// Why not.
+        reason: ComponentError,
+    },
+}
+
+/// Why an [`Engine`](crate::Engine) could not be built.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum BuildError {
+    /// A setting is outside its range.
+    #[error("{setting} must be {allowed}, not {value}")]
+    #[non_exhaustive]
+    Setting {
+        /// Which one, as the builder names it.
+        setting: &'static str,
+        /// What it may be.
+        allowed: &'static str,
+        /// What it was.
+        value: String,
+    },
+    /// A weight names no column.
+    #[error("weights: {0}")]
+    WeightColumn(UnknownColumn),
+    /// A rule names no column.
+    #[error("{}rule `{rule}`: {reason}", .line.map(|line| format!("line {line}: ")).unwrap_or_default())]
+    #[non_exhaustive]
+    Rule {
+        /// The rule.
+        rule: String,
+        /// The line that it was read from.
+        line: Option<usize>,
+        /// What is wrong with it.
+        reason: String,
+    },
+    /// The repository cannot be used.
+    #[error("the repository {0}")]
+    Repository(String),
+    /// An imputer or a scale needs a repository, and none was given.
+    #[error("{0} needs a repository of past rows; give one")]
+    NeedsRepository(String),
+    /// No component of this kind has the name.
+    #[error("no {kind} is named {name:?}; choose from {}", .known.join(", "))]
+    #[non_exhaustive]
+    UnknownComponent {
+        /// What was looked for.
+        kind: ComponentKind,
+        /// Under which name.
+        name: String,
+        /// The names that there are.
+        known: Vec<String>,
+    },
+    /// A component refused its options or its setting.
+    #[error("the {kind} {name:?}: {reason}")]
+    #[non_exhaustive]
+    Component {
+        /// Its kind.
+        kind: ComponentKind,
+        /// Its name.
+        name: String,
+        /// Why.
+        reason: ComponentError,
+    },
+}
+
+impl BuildError {
+    pub(crate) fn setting(
+        setting: &'static str,
+        allowed: &'static str,
+        value: impl ToString,
+    ) -> Self {
+        let value = value.to_string();
+        Self::Setting { setting, allowed, value }
+    }
+}

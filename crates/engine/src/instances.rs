@@ -1,0 +1,119 @@
+//! From the distributions of a row's cells to the distribution of its score.
+
+use topk_ids_impute::Block;
+use topk_ids_model::{Distribution, decimal};
+
+use crate::scorer::Scorer;
+
+/// A row's possible scores.
+pub(crate) struct Instances {
+    pub(crate) scores: Distribution,
+    /// Whether anything was binned on the way.
+    pub(crate) reduced: bool,
+}
+
+/// One possible value of a partial sum.
+#[derive(Clone, Copy)]
+struct Partial {
+    /// Unrounded, so that an imputed cell and the same cell observed give the same bits.
+    sum: f64,
+    magnitude: f64,
+    p: f64,
+}
+
+impl Partial {
+    const ZERO: Self = Self { sum: 0.0, magnitude: 0.0, p: 1.0 };
+
+    fn new(sum: f64, p: f64) -> Self {
+        Self { sum, magnitude: sum.abs(), p }
+    }
+
+    fn plus(self, other: Self) -> Self {
+        Self {
+            sum: self.sum + other.sum,
+            magnitude: self.magnitude + other.magnitude,
+            p: self.p * other.p,
+        }
+    }
+
+    fn rounded(&self) -> f64 {
+        decimal::round(self.sum, self.magnitude)
+    }
+}
+
+/// Adds up the ranked columns in order, each an observed cell or part of one of the `blocks`. Each
+/// block, then each partial sum, with more than `max_instances` values is reduced.
+///
+/// # Panics
+/// If a ranked cell is neither observed nor in a block.
+pub(crate) fn instances(
+    scorer: &Scorer,
+    cells: &[f64],
+    blocks: &[Block],
+    max_instances: usize,
+) -> Instances {
+    let mut reducer = Reducer { max_instances, reduced: false };
+    let mut partials = vec![Partial::ZERO];
+    for term in scorer.terms() {
+        if !cells[term.column].is_nan() {
+            let part = Partial::new(term.of(cells[term.column]), 1.0);
+            partials.iter_mut().for_each(|partial| *partial = partial.plus(part));
+            continue;
+        }
+        let block = blocks.iter().find(|block| block.columns().contains(&term.column));
+        let block = block.expect("an imputer fills every hole that it gave a range");
+        if block.columns().iter().min() == Some(&term.column) {
+            let parts = reducer.parts_of(block, scorer);
+            let sums =
+                partials.iter().flat_map(|partial| parts.iter().map(|&part| partial.plus(part)));
+            partials = reducer.limit(sums.collect());
+        }
+    }
+    Instances { scores: distribution_of(&partials), reduced: reducer.reduced }
+}
+
+fn distribution_of(partials: &[Partial]) -> Distribution {
+    let scores = partials.iter().map(|partial| (partial.rounded(), partial.p));
+    Distribution::weighted(scores).expect("some partial sum is possible")
+}
+
+struct Reducer {
+    max_instances: usize,
+    reduced: bool,
+}
+
+impl Reducer {
+    /// What the block can add to a score.
+    fn parts_of(&mut self, block: &Block, scorer: &Scorer) -> Vec<Partial> {
+        match block {
+            Block::Single { column, values, .. } => {
+                let values = values.clone().reduce(self.max_instances);
+                self.reduced |= values.is_reduced();
+                let term = scorer.term(*column);
+                values.instances().iter().map(|i| Partial::new(term.of(i.value), i.p)).collect()
+            }
+            Block::Joint { columns, outcomes, .. } => {
+                let total: f64 = outcomes.iter().map(|outcome| outcome.1).sum();
+                let part = |(values, weight): &(Vec<f64>, f64)| {
+                    let terms = columns
+                        .iter()
+                        .zip(values)
+                        .map(|(&column, &value)| scorer.term(column).of(value));
+                    terms.fold(Partial::new(0.0, weight / total), |sum, term| {
+                        sum.plus(Partial::new(term, 1.0))
+                    })
+                };
+                self.limit(outcomes.iter().map(part).collect())
+            }
+        }
+    }
+
+    fn limit(&mut self, partials: Vec<Partial>) -> Vec<Partial> {
+        if partials.len() <= self.max_instances {
+            return partials;
+        }
+        let sums = distribution_of(&partials).reduce(self.max_instances);
+        self.reduced |= sums.is_reduced();
+        sums.instances().iter().map(|i| Partial::new(i.value, i.p)).collect()
+    }
+}

@@ -1,0 +1,65 @@
+//! Which rows of the recent window are probably among the `k` highest?
+//!
+//! An [`Engine`] takes rows with holes, imputes each hole as a probability distribution, and keeps
+//! the exact answer after every row.
+//!
+//! ```
+//! use topk_ids::{Change, Engine, MISSING};
+//!
+//! let mut engine = Engine::builder(["temp", "humidity"]).k(1).window(100).build()?;
+//! for row in [[20.0, 41.0], [21.0, 43.0], [24.0, MISSING]] {
+//!     engine.push(&row)?;
+//!     for change in engine.changes()? {
+//!         match change {
+//!             Change::Enter(answer) => println!("row {} enters", answer.row.number()),
+//!             Change::Leave(row) => println!("row {} leaves", row.number()),
+//!         }
+//!     }
+//! }
+//! let best = engine.answer()?.next().unwrap();
+//! assert_eq!((best.row.number(), best.p, best.score), (3, 1.0, 69.0));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! To put your own imputer, index, pruner or synopsis in it, see [`component`].
+
+mod answer;
+mod builder;
+mod engine;
+mod error;
+mod instances;
+mod oracle;
+mod order;
+mod ranking;
+mod registry;
+mod row;
+mod scorer;
+mod stats;
+mod store;
+mod view;
+
+pub use answer::{Answer, Answers, Change, Changes, ImputedCell, RankedRow};
+pub use builder::EngineBuilder;
+pub use engine::Engine;
+pub use error::{BuildError, Error};
+pub use registry::{ComponentKind, Registry};
+pub use row::Row;
+pub use scorer::Scale;
+pub use stats::Stats;
+pub use topk_ids_model::{
+    Distribution, Instance, Interval, MAX_MAGNITUDE, MISSING, Query, Repository, Rule,
+    RuleSyntaxError, Schema, UnknownColumn, Within,
+};
+
+/// The four traits that can be implemented from outside, and the types that they speak in.
+///
+/// Add an implementation to a [`Registry`], and an [`EngineBuilder`] finds it by name.
+pub mod component {
+    pub use topk_ids_impute::{Block, Dependency, Forecast, Imputation, Imputer, IncompleteRow};
+    pub use topk_ids_index::{Points, RepositoryIndex, Summary};
+    pub use topk_ids_model::{ComponentError, KeyId, Standing};
+    pub use topk_ids_prune::{Contender, Pruner, Pruners, Rival};
+    pub use topk_ids_synopsis::{Effect, LiveRow, LiveRows, Ranked, Slot, WindowSynopsis};
+
+    pub use crate::registry::{ImputerSetup, Options, SynopsisSetup};
+}

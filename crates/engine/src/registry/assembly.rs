@@ -1,0 +1,113 @@
+use std::cell::RefCell;
+
+use topk_ids_impute::Imputer;
+use topk_ids_model::{ComponentError, Query};
+use topk_ids_prune::Pruners;
+use topk_ids_synopsis::WindowSynopsis;
+
+use super::{ComponentKind, Found, ImputerInputs, ImputerSetup, Registry, SynopsisSetup, builtin};
+use crate::BuildError;
+
+/// The components that the user named, each with its options.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Choices {
+    pub(crate) imputer: Option<String>,
+    pub(crate) index: Option<String>,
+    pub(crate) pruners: Option<Vec<String>>,
+    pub(crate) synopsis: Option<String>,
+}
+
+/// Builds the components of one engine, and notes which are at work.
+pub(crate) struct Assembly<'a> {
+    registry: &'a Registry,
+    choices: &'a Choices,
+    names: RefCell<Vec<(ComponentKind, String)>>,
+    /// The error of an index or a pruner, which reaches us through the component that asked for it.
+    inner_error: RefCell<Option<BuildError>>,
+}
+
+impl<'a> Assembly<'a> {
+    /// Checks every name, also those of components that will not be needed.
+    pub(crate) fn new(registry: &'a Registry, choices: &'a Choices) -> Result<Self, BuildError> {
+        choices.imputer.iter().try_for_each(|choice| registry.imputers.find(choice).map(drop))?;
+        choices.index.iter().try_for_each(|choice| registry.indexes.find(choice).map(drop))?;
+        let mut pruners = Vec::new();
+        for choice in choices.pruners.iter().flatten() {
+            let name = registry.pruners.find(choice)?.name;
+            if pruners.contains(&name) {
+                return Err(BuildError::setting(
+                    "pruners",
+                    "named once each",
+                    format!("{name} twice"),
+                ));
+            }
+            pruners.push(name);
+        }
+        Ok(Self { registry, choices, names: RefCell::default(), inner_error: RefCell::default() })
+    }
+
+    pub(crate) fn imputer(
+        &mut self,
+        inputs: ImputerInputs<'_>,
+    ) -> Result<Box<dyn Imputer>, BuildError> {
+        let index = self
+            .registry
+            .indexes
+            .find(self.choices.index.as_deref().unwrap_or(builtin::DEFAULT_INDEX))?;
+        let build_index = |points| {
+            self.note(&index);
+            index.build(|make, options| make(points, options)).map_err(|error| self.pass_on(error))
+        };
+        let setup = ImputerSetup { inputs, build_index: &build_index };
+        let default = builtin::default_imputer(inputs.rules.is_some());
+        let imputer =
+            self.registry.imputers.find(self.choices.imputer.as_deref().unwrap_or(default))?;
+        self.note(&imputer);
+        imputer.build(|make, options| make(&setup, options)).map_err(|error| self.cause_of(error))
+    }
+
+    pub(crate) fn synopsis(&mut self, query: Query) -> Result<Box<dyn WindowSynopsis>, BuildError> {
+        let build_pruners =
+            |defaults: &[&str]| self.pruners(defaults).map_err(|error| self.pass_on(error));
+        let setup = SynopsisSetup { query, build_pruners: &build_pruners };
+        let choice = self.choices.synopsis.as_deref().unwrap_or(builtin::DEFAULT_SYNOPSIS);
+        let synopsis = self.registry.synopses.find(choice)?;
+        self.note(&synopsis);
+        synopsis.build(|make, options| make(&setup, options)).map_err(|error| self.cause_of(error))
+    }
+
+    fn pruners(&self, defaults: &[&str]) -> Result<Pruners, BuildError> {
+        let choices = match &self.choices.pruners {
+            Some(chosen) => chosen.iter().map(String::as_str).collect(),
+            None => defaults.to_vec(),
+        };
+        let build = |choice| {
+            let pruner = self.registry.pruners.find(choice)?;
+            self.note(&pruner);
+            pruner.build(|make, options| make(options))
+        };
+        choices.into_iter().map(build).collect::<Result<_, _>>().map(Pruners::new)
+    }
+
+    pub(crate) fn into_names(self) -> Vec<(ComponentKind, String)> {
+        self.names.into_inner()
+    }
+
+    fn note<Make: ?Sized>(&self, component: &Found<'_, Make>) {
+        let name = (component.kind, component.name.to_owned());
+        let mut names = self.names.borrow_mut();
+        if !names.contains(&name) {
+            names.push(name);
+        }
+    }
+
+    fn pass_on(&self, error: BuildError) -> ComponentError {
+        let refusal = ComponentError::refused(&error);
+        self.inner_error.replace(Some(error));
+        refusal
+    }
+
+    fn cause_of(&self, error: BuildError) -> BuildError {
+        self.inner_error.take().unwrap_or(error)
+    }
+}

@@ -1,0 +1,25 @@
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+/// What an [`Engine`](crate::Engine) has done so far.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Stats {
+    /// Rows accepted.
+    pub rows: u64,
+    /// Rows with a hole in a ranked column.
+    pub rows_incomplete: u64,
+    /// Holes in ranked columns.
+    pub holes: u64,
+    /// Rows that could not be imputed. They keep their places in the window and are not ranked.
+    pub rows_unranked: u64,
+    /// Incomplete rows whose first bounds were narrowed before, or instead of, imputing them.
+    pub rows_tightened: u64,
+    /// Incomplete rows that were imputed. The others could not have changed an answer.
+    pub rows_imputed: u64,
+    /// Rows whose distributions were needed and had to be reduced to `max_instances` bins.
+    pub rows_reduced: u64,
+    /// The rows that each pruner ruled out, by its name.
+    pub pruned: BTreeMap<String, u64>,
+}

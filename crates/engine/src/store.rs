@@ -1,0 +1,132 @@
+use topk_ids_model::{Distribution, Interval, KeyId};
+use topk_ids_synopsis::{LiveRow, Slot};
+
+use crate::{ImputedCell, Row};
+
+/// The rows of one window, by slot. Slots and their buffers are reused, so a row costs no allocation.
+pub(crate) struct Store {
+    width: usize,
+    heads: Vec<Head>,
+    /// Slot after slot.
+    cells: Vec<f64>,
+    /// Apart from `heads`, because most rows never touch theirs.
+    extras: Vec<Extras>,
+    free: Vec<Slot>,
+}
+
+/// What every row has.
+pub(crate) struct Head {
+    pub(crate) live: LiveRow,
+    pub(crate) key: KeyId,
+    /// The depth at which to ask the imputer for tighter ranges next; `None` once it has no more.
+    pub(crate) next_depth: Option<u8>,
+    /// Whether the row was an answer when changes were last reported.
+    pub(crate) reported: bool,
+    /// If not, its [`Extras`] are empty.
+    has_extras: bool,
+}
+
+#[derive(Default)]
+pub(crate) struct Extras {
+    pub(crate) memo: Vec<f64>,
+    pub(crate) uncertain: Vec<(usize, Distribution)>,
+    pub(crate) attachment: Vec<u8>,
+    pub(crate) resolved: Option<Box<Resolved>>,
+}
+
+/// A row's score, once something has needed it.
+pub(crate) struct Resolved {
+    pub(crate) scores: Distribution,
+    pub(crate) expected_score: f64,
+    pub(crate) imputed: Vec<ImputedCell>,
+}
+
+impl Store {
+    pub(crate) fn new(width: usize) -> Self {
+        Self { width, heads: Vec::new(), cells: Vec::new(), extras: Vec::new(), free: Vec::new() }
+    }
+
+    /// A slot for [`fill`](Self::fill).
+    #[inline]
+    pub(crate) fn allocate(&mut self) -> Slot {
+        self.free.pop().unwrap_or_else(|| self.grow())
+    }
+
+    #[cold]
+    fn grow(&mut self) -> Slot {
+        let slot = Slot::new(self.heads.len());
+        self.heads.push(Head::new(LiveRow::new(slot, 0, Interval::EMPTY, None), KeyId::NONE));
+        self.cells.resize(self.cells.len() + self.width, 0.0);
+        self.extras.push(Extras::default());
+        slot
+    }
+
+    #[inline]
+    pub(crate) fn fill(&mut self, live: LiveRow, key: KeyId, row: &Row<'_>, memo: &[f64]) {
+        let at = live.slot.index();
+        let has_extras =
+            !(memo.is_empty() && row.uncertain.is_empty() && row.attachment.is_empty());
+        let old =
+            std::mem::replace(&mut self.heads[at], Head { has_extras, ..Head::new(live, key) });
+        self.cells[at * self.width..][..self.width].copy_from_slice(row.cells);
+        if has_extras || old.has_extras {
+            let extras = &mut self.extras[at];
+            memo.clone_into(&mut extras.memo);
+            row.uncertain.clone_into(&mut extras.uncertain);
+            row.attachment.clone_into(&mut extras.attachment);
+            extras.resolved = None;
+        }
+    }
+
+    /// The row can still be read until its slot is filled again.
+    #[inline]
+    pub(crate) fn release(&mut self, slot: Slot) {
+        self.free.push(slot);
+    }
+
+    #[inline]
+    pub(crate) fn head(&self, slot: Slot) -> &Head {
+        &self.heads[slot.index()]
+    }
+
+    #[inline]
+    pub(crate) fn head_mut(&mut self, slot: Slot) -> &mut Head {
+        &mut self.heads[slot.index()]
+    }
+
+    #[inline]
+    pub(crate) fn cells(&self, slot: Slot) -> &[f64] {
+        &self.cells[slot.index() * self.width..][..self.width]
+    }
+
+    #[inline]
+    pub(crate) fn extras(&self, slot: Slot) -> &Extras {
+        static NONE: Extras = Extras {
+            memo: Vec::new(),
+            uncertain: Vec::new(),
+            attachment: Vec::new(),
+            resolved: None,
+        };
+        if self.head(slot).has_extras { &self.extras[slot.index()] } else { &NONE }
+    }
+
+    #[inline]
+    pub(crate) fn resolved(&self, slot: Slot) -> Option<&Resolved> {
+        self.extras(slot).resolved.as_deref()
+    }
+
+    pub(crate) fn set_resolved(&mut self, slot: Slot, resolved: Resolved) {
+        let head = self.head_mut(slot);
+        head.live.bounds = resolved.scores.range();
+        head.next_depth = None;
+        head.has_extras = true;
+        self.extras[slot.index()].resolved = Some(Box::new(resolved));
+    }
+}
+
+impl Head {
+    #[inline]
+    fn new(live: LiveRow, key: KeyId) -> Self {
+        Self { live, key, next_depth: Some(0), reported: false, has_extras: false }
+    }
+}

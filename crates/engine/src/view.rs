@@ -1,0 +1,147 @@
+//! The rows of a window as its synopsis sees them: bounded now, imputed on demand.
+
+use topk_ids_impute::{Block, Forecast, Imputer, IncompleteRow};
+use topk_ids_model::{Distribution, Interval, decimal};
+use topk_ids_synopsis::{LiveRow, LiveRows, Slot};
+
+use crate::instances::instances;
+use crate::scorer::Scorer;
+use crate::store::{Resolved, Store};
+use crate::{ImputedCell, Stats};
+
+/// What turns cells into scores. All windows share one, and only arrivals change it.
+pub(crate) struct Scoring {
+    pub(crate) imputer: Box<dyn Imputer>,
+    pub(crate) scorer: Scorer,
+    pub(crate) max_instances: usize,
+}
+
+/// The buffers of a conversation with the imputer about one row.
+pub(crate) struct Inquiry {
+    pub(crate) forecast: Forecast,
+    /// Starts with the row's holes.
+    columns: Vec<usize>,
+}
+
+impl Inquiry {
+    pub(crate) fn new(width: usize) -> Self {
+        Self { forecast: Forecast::new(width), columns: vec![0; width] }
+    }
+
+    /// The ranked columns that are missing and not `uncertain`, and a blank forecast for them.
+    #[inline]
+    pub(crate) fn open(
+        &mut self,
+        scorer: &Scorer,
+        cells: &[f64],
+        uncertain: &[(usize, Distribution)],
+    ) -> (Unobserved<'_>, &mut Forecast) {
+        let columns = scorer.unobserved(cells, &mut self.columns);
+        self.forecast.reset(columns);
+        let mut holes = columns.len();
+        if !uncertain.is_empty() {
+            let is_given = |column: &usize| uncertain.iter().any(|given| given.0 == *column);
+            columns.sort_by_key(is_given);
+            holes = columns.partition_point(|column| !is_given(column));
+            for (column, values) in uncertain {
+                self.forecast.bound(*column, values.range());
+            }
+        }
+        (Unobserved { all: columns, holes: &columns[..holes] }, &mut self.forecast)
+    }
+}
+
+/// The ranked columns of a row that have no single value.
+pub(crate) struct Unobserved<'a> {
+    pub(crate) all: &'a [usize],
+    /// Those that the row gives no distribution for.
+    pub(crate) holes: &'a [usize],
+}
+
+pub(crate) struct View<'a> {
+    pub(crate) scoring: &'a Scoring,
+    pub(crate) store: &'a mut Store,
+    pub(crate) inquiry: &'a mut Inquiry,
+    pub(crate) stats: &'a mut Stats,
+}
+
+impl View<'_> {
+    fn impute(&mut self, slot: Slot) -> Resolved {
+        let Scoring { imputer, scorer, max_instances } = self.scoring;
+        let (cells, extras) = (self.store.cells(slot), self.store.extras(slot));
+        let (unobserved, _) = self.inquiry.open(scorer, cells, &extras.uncertain);
+        let mut blocks = Vec::new();
+        if !unobserved.holes.is_empty() {
+            let row = IncompleteRow::new(cells, unobserved.holes, self.store.head(slot).key);
+            blocks = imputer.impute(&row.with_memo(&extras.memo)).into_blocks();
+            self.stats.rows_imputed += 1;
+        }
+        let given = extras.uncertain.iter().filter(|given| unobserved.all.contains(&given.0));
+        blocks.extend(given.map(|(column, values)| Block::single(*column, values.clone())));
+
+        let instances = instances(scorer, cells, &blocks, *max_instances);
+        self.stats.rows_reduced += u64::from(instances.reduced);
+        let cells_of = |block: &Block| -> Vec<_> {
+            let cell = |&column: &usize| {
+                let values = block.marginal(column)?.reduce(*max_instances);
+                Some(ImputedCell { column, range: values.range(), mean: rounded_mean(&values) })
+            };
+            block.columns().iter().filter_map(cell).collect()
+        };
+        let mut imputed: Vec<_> = blocks.iter().flat_map(cells_of).collect();
+        imputed.sort_by_key(|cell| cell.column);
+        Resolved {
+            expected_score: rounded_mean(&instances.scores),
+            scores: instances.scores,
+            imputed,
+        }
+    }
+}
+
+/// To 12 digits, so that equal expectations tie.
+fn rounded_mean(values: &Distribution) -> f64 {
+    match values.instances() {
+        [only] => only.value,
+        all => {
+            let magnitude: f64 = all.iter().map(|i| i.value.abs() * i.p).sum();
+            decimal::round(values.mean(), magnitude * 100.0)
+        }
+    }
+}
+
+impl LiveRows for View<'_> {
+    fn row(&self, slot: Slot) -> LiveRow {
+        self.store.head(slot).live
+    }
+
+    fn tighten(&mut self, slot: Slot) -> Option<Interval> {
+        let depth = self.store.head_mut(slot).next_depth.take()?;
+        let Scoring { imputer, scorer, .. } = self.scoring;
+        let (cells, extras) = (self.store.cells(slot), self.store.extras(slot));
+        let (unobserved, forecast) = self.inquiry.open(scorer, cells, &extras.uncertain);
+        let row = IncompleteRow::new(cells, unobserved.holes, self.store.head(slot).key);
+        if row.holes.is_empty()
+            || !imputer.tighten(&row.with_memo(&extras.memo), depth.into(), forecast)
+        {
+            return None;
+        }
+        let bounds = scorer.bounds(cells, unobserved.all, |column| forecast.range(column))?;
+        self.stats.rows_tightened += u64::from(depth == 0);
+        let head = self.store.head_mut(slot);
+        head.live.bounds = head.live.bounds.intersection(bounds);
+        head.next_depth = depth.checked_add(1);
+        Some(head.live.bounds)
+    }
+
+    fn resolve(&mut self, slot: Slot) -> &Distribution {
+        if self.store.resolved(slot).is_none() {
+            let resolved = self.impute(slot);
+            self.store.set_resolved(slot, resolved);
+        }
+        self.resolved(slot).expect("the row was resolved above")
+    }
+
+    fn resolved(&self, slot: Slot) -> Option<&Distribution> {
+        Some(&self.store.resolved(slot)?.scores)
+    }
+}

@@ -1,0 +1,127 @@
+use topk_ids_model::{ComponentError, Interval, KeyId};
+
+use crate::Imputation;
+
+/// Turns holes into probability distributions, in two steps.
+///
+/// Every row [arrives](Self::arrive) and gets a cheap range for each hole. Only the few rows whose
+/// range could matter are ever [imputed](Self::impute), possibly thousands of rows later. The result
+/// must not depend on when: whatever it needs of a state that moves goes in the row's memo.
+///
+/// One imputer can serve many windows, on many threads: only `arrive` and `retain` change it.
+pub trait Imputer: Send + Sync {
+    /// Sees every row of the stream, in order, complete or not.
+    ///
+    /// It gives each of the row's holes a [range](Forecast::bound). A row with a hole that gets none
+    /// is not ranked.
+    fn arrive(&mut self, row: &IncompleteRow<'_>, forecast: &mut Forecast);
+
+    /// The distribution of each hole of a row whose holes all got a range.
+    ///
+    /// After reduction to `max_instances` bins, its values must lie in those ranges.
+    fn impute(&self, row: &IncompleteRow<'_>) -> Imputation;
+
+    /// Narrows the ranges of a row's holes, for less than imputing it costs.
+    ///
+    /// It is asked at depth 0, 1, 2 and so on. It either gives every hole a range and returns `true`,
+    /// or has nothing tighter to say and returns `false`.
+    fn tighten(&self, row: &IncompleteRow<'_>, depth: u32, forecast: &mut Forecast) -> bool {
+        let _ = (row, depth, forecast);
+        false
+    }
+
+    /// Is shown, now and then, the memos of all rows that may still be imputed. Whatever none of them
+    /// refers to can be freed.
+    fn retain(&mut self, memos: &mut dyn Iterator<Item = &[f64]>) {
+        let _ = memos;
+    }
+
+    /// All that `arrive` has learnt, or `None` if it cannot be saved.
+    fn save(&self) -> Option<Vec<u8>> {
+        None
+    }
+
+    /// Goes on from a [saved](Self::save) state of an imputer that was built like this one.
+    fn restore(&mut self, state: &[u8]) -> Result<(), ComponentError> {
+        let _ = state;
+        Err(ComponentError::refused("it cannot be restored from a saved state"))
+    }
+}
+
+/// A row as an imputer sees it.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct IncompleteRow<'a> {
+    /// One for each column; NaN where the cell is missing or uncertain.
+    pub cells: &'a [f64],
+    /// The columns to fill, in rising order: those that are ranked and missing.
+    pub holes: &'a [usize],
+    /// The row's source.
+    pub key: KeyId,
+    /// What the imputer [remembered](Forecast::remember) when the row arrived; empty until then.
+    pub memo: &'a [f64],
+}
+
+impl<'a> IncompleteRow<'a> {
+    /// A row from the source `key` whose `holes` are to be filled.
+    #[inline]
+    pub fn new(cells: &'a [f64], holes: &'a [usize], key: KeyId) -> Self {
+        Self { cells, holes, key, memo: &[] }
+    }
+
+    /// The same row with the `memo` that its arrival left.
+    #[inline]
+    #[must_use]
+    pub fn with_memo(self, memo: &'a [f64]) -> Self {
+        Self { memo, ..self }
+    }
+}
+
+/// What an imputer says of a row without imputing it.
+#[derive(Clone, Debug)]
+pub struct Forecast {
+    /// One for each column; only those of the row's holes mean anything.
+    ranges: Vec<Interval>,
+    memo: Vec<f64>,
+}
+
+impl Forecast {
+    /// A forecast for rows of `width` cells.
+    pub fn new(width: usize) -> Self {
+        Self { ranges: vec![Interval::EMPTY; width], memo: Vec::new() }
+    }
+
+    /// Promises that the hole in `column` will take no value outside `range`.
+    #[inline]
+    pub fn bound(&mut self, column: usize, range: Interval) {
+        self.ranges[column] = range;
+    }
+
+    /// Appends to the row's memo. It is stored with the row, so keep it to a few numbers: a
+    /// prediction and which model made it, not the model.
+    #[inline]
+    pub fn remember(&mut self, numbers: &[f64]) {
+        self.memo.extend_from_slice(numbers);
+    }
+
+    /// Blanks the forecast for a row with these `holes`.
+    #[inline]
+    pub fn reset(&mut self, holes: &[usize]) {
+        self.memo.clear();
+        for &column in holes {
+            self.ranges[column] = Interval::EMPTY;
+        }
+    }
+
+    /// The range of the hole in `column`; empty if it got none.
+    #[inline]
+    pub fn range(&self, column: usize) -> Interval {
+        self.ranges[column]
+    }
+
+    /// The memo so far.
+    #[inline]
+    pub fn memo(&self) -> &[f64] {
+        &self.memo
+    }
+}

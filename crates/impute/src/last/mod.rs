@@ -1,0 +1,241 @@
+mod sample;
+
+use serde::{Deserialize, Serialize};
+use topk_ids_model::{ComponentError, Interval, KeyId, MISSING, Repository, decimal};
+
+use self::sample::{Sample, Snapshots};
+use crate::{Block, Forecast, Imputation, Imputer, IncompleteRow};
+
+/// Changes are sampled over 1, 2, 4, ... 512 rows of a key.
+const SPANS: usize = 10;
+
+/// A longer span stands in for a shorter one once it has seen this many changes.
+const ENOUGH_CHANGES: usize = 16;
+
+/// The key's last value, spread by the changes seen so far.
+///
+/// A hole `n` rows after the key's last reading takes that reading plus one of the column's recent
+/// changes over about `n` rows, pooled over all keys. A key with no reading yet takes the column's
+/// recent values. A column that has never been negative does not become so.
+#[derive(Serialize, Deserialize)]
+pub struct Last {
+    columns: Vec<ColumnHistory>,
+    /// One for each key.
+    sources: Vec<Source>,
+    snapshots: Snapshots,
+}
+
+/// What all keys have shown of one ranked column.
+#[derive(Serialize, Deserialize)]
+struct ColumnHistory {
+    column: usize,
+    /// 0 until a negative value is seen, then minus infinity.
+    floor: f64,
+    /// Readings, as changes from 0.
+    values: Sample,
+    /// At `s`, changes over `2^s` rows.
+    changes: [Sample; SPANS],
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+struct Source {
+    rows: u64,
+    /// One for each of [`Last::columns`].
+    trails: Vec<Trail>,
+}
+
+/// The past of one column of one key.
+#[derive(Clone, Serialize, Deserialize)]
+struct Trail {
+    /// The last reading and the key's row count then.
+    last: Option<(f64, u64)>,
+    /// At `s`, the cell when the key's row count was last a multiple of `2^s`.
+    anchors: [f64; SPANS],
+}
+
+/// The memo of one hole: it is `base` plus a value of the snapshot, and at least `floor`.
+struct Hole {
+    base: f64,
+    floor: f64,
+    snapshot: u64,
+}
+
+impl Hole {
+    fn all_in(memo: &[f64]) -> impl Iterator<Item = Self> {
+        let holes = memo.as_chunks().0.iter();
+        holes.map(|&[base, floor, snapshot]| Self { base, floor, snapshot: snapshot as u64 })
+    }
+
+    fn to_memo(&self) -> [f64; 3] {
+        [self.base, self.floor, self.snapshot as f64]
+    }
+
+    fn value(&self, change: f64) -> f64 {
+        decimal::add(self.base, change).max(self.floor)
+    }
+
+    /// Padded, because rounding at two magnitudes can swap values that are nearly equal.
+    fn range(&self, changes: Interval) -> Interval {
+        let slack = decimal::slack(self.base.abs() + changes.low.abs().max(changes.high.abs()));
+        let edge = |change: f64| (self.base + change).max(self.floor);
+        Interval::new(edge(changes.low - slack), edge(changes.high + slack))
+    }
+}
+
+impl Last {
+    /// Imputes the `ranked` columns with at most `max_instances` values a hole.
+    ///
+    /// A `repository` teaches it the columns' values and changes. It gives no last values: nothing
+    /// says that the stream starts where the repository ends.
+    pub fn new(ranked: &[usize], max_instances: usize, repository: Option<&Repository>) -> Self {
+        let history = |&column: &usize| ColumnHistory {
+            column,
+            floor: 0.0,
+            values: Sample::default(),
+            changes: Default::default(),
+        };
+        let mut last = Self {
+            columns: ranked.iter().map(history).collect(),
+            sources: Vec::new(),
+            snapshots: Snapshots::new(max_instances),
+        };
+        if let Some(repository) = repository {
+            for (index, cells) in repository.rows().enumerate() {
+                last.learn(cells, repository.key(index));
+            }
+            last.sources.clear();
+        }
+        last
+    }
+
+    fn learn(&mut self, cells: &[f64], key: KeyId) {
+        if self.sources.len() <= key.index() {
+            let trail = Trail { last: None, anchors: [MISSING; SPANS] };
+            let trails = vec![trail; self.columns.len()];
+            self.sources.resize(key.index() + 1, Source { rows: 0, trails });
+        }
+        let source = &mut self.sources[key.index()];
+        let spans_ending = (source.rows.trailing_zeros() as usize + 1).min(SPANS);
+        source.rows += 1;
+        for (history, trail) in self.columns.iter_mut().zip(&mut source.trails) {
+            let cell = cells[history.column];
+            for (changes, anchor) in
+                history.changes.iter_mut().zip(&mut trail.anchors[..spans_ending])
+            {
+                changes.record(std::mem::replace(anchor, cell), cell);
+            }
+            history.values.record(0.0, cell);
+            if !cell.is_nan() {
+                trail.last = Some((cell, source.rows));
+            }
+            if cell < 0.0 {
+                history.floor = f64::NEG_INFINITY;
+            }
+        }
+    }
+}
+
+impl ColumnHistory {
+    /// The changes over the span nearest to `gap` rows, or a shorter span that has seen enough.
+    fn changes_over(&mut self, gap: u64) -> &mut Sample {
+        let nearest = ((gap + gap / 2).ilog2() as usize).min(SPANS - 1);
+        let known = (1..=nearest).rfind(|&span| self.changes[span].len() >= ENOUGH_CHANGES);
+        &mut self.changes[known.unwrap_or(0)]
+    }
+}
+
+impl Imputer for Last {
+    fn arrive(&mut self, row: &IncompleteRow<'_>, forecast: &mut Forecast) {
+        self.learn(row.cells, row.key);
+        let source = &self.sources[row.key.index()];
+        for &column in row.holes {
+            let at = self.columns.partition_point(|history| history.column < column);
+            let history = &mut self.columns[at];
+            let floor = history.floor;
+            let (base, sample) = match source.trails[at].last {
+                Some((value, seen)) => (value, history.changes_over(source.rows - seen)),
+                None if history.values.len() > 0 => (0.0, &mut history.values),
+                None => return,
+            };
+            let (snapshot, changes) = self.snapshots.of(sample);
+            let hole = Hole { base, floor, snapshot };
+            forecast.bound(column, hole.range(changes));
+            forecast.remember(&hole.to_memo());
+        }
+    }
+
+    fn impute(&self, row: &IncompleteRow<'_>) -> Imputation {
+        let fill = |(&column, hole): (&usize, Hole)| {
+            let changes = self.snapshots.get(hole.snapshot);
+            Block::single(column, changes.map(|change| hole.value(change)))
+        };
+        row.holes.iter().zip(Hole::all_in(row.memo)).map(fill).collect()
+    }
+
+    fn retain(&mut self, memos: &mut dyn Iterator<Item = &[f64]>) {
+        let samples = (self.columns.iter())
+            .flat_map(|history| history.changes.iter().chain([&history.values]));
+        let remembered = memos.flat_map(Hole::all_in).map(|hole| hole.snapshot);
+        self.snapshots.retain(samples.filter_map(Sample::snapshot).chain(remembered));
+    }
+
+    fn save(&self) -> Option<Vec<u8>> {
+        postcard::to_stdvec(self).ok()
+    }
+
+    fn restore(&mut self, state: &[u8]) -> Result<(), ComponentError> {
+        *self = postcard::from_bytes(state).map_err(ComponentError::refused)?;
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use topk_ids_model::{Distribution, Keys};
+
+    use super::*;
+
+    /// The distribution of the last of the `(key, cell)` rows, which is a hole.
+    fn last_hole<'a>(rows: impl IntoIterator<Item = (&'a str, f64)>) -> Option<Distribution> {
+        let (mut last, mut keys) = (Last::new(&[0], 64, None), Keys::default());
+        let mut forecast = Forecast::new(1);
+        for (key, cell) in rows {
+            let holes: &[usize] = if cell.is_nan() { &[0] } else { &[] };
+            forecast.reset(&[0]);
+            last.arrive(&IncompleteRow::new(&[cell], holes, keys.id(Some(key))), &mut forecast);
+        }
+        let row = IncompleteRow::new(&[MISSING], &[0], KeyId::NONE).with_memo(forecast.memo());
+        last.impute(&row).blocks().first()?.marginal(0)
+    }
+
+    fn of_one_key(cells: impl IntoIterator<Item = f64>) -> Option<Distribution> {
+        last_hole(cells.into_iter().map(|cell| ("a", cell)))
+    }
+
+    #[test]
+    fn the_last_value_is_spread_by_the_changes() {
+        assert_eq!(of_one_key([MISSING]), None);
+        assert_eq!(of_one_key([20.1, MISSING]), Distribution::uniform([20.1]));
+        assert_eq!(of_one_key([20.1, 20.3, 20.2, MISSING]), Distribution::uniform([20.4, 20.1]));
+    }
+
+    #[test]
+    fn each_key_has_its_own_last_value() {
+        let rows = [("a", 10.0), ("b", 50.0), ("b", 51.0)];
+        let hole_of = |key| last_hole(rows.into_iter().chain([(key, MISSING)]));
+        assert_eq!(hole_of("a"), Distribution::uniform([11.0]));
+        assert_eq!(hole_of("new"), Distribution::uniform([10.0, 50.0, 51.0]));
+    }
+
+    #[test]
+    fn a_longer_gap_takes_longer_changes() {
+        let ramp = (0..200).map(f64::from).chain([MISSING; 4]);
+        assert_eq!(of_one_key(ramp), Distribution::uniform([203.0]));
+    }
+
+    #[test]
+    fn rain_is_never_negative_but_frost_is() {
+        assert_eq!(of_one_key([3.0, 0.0, MISSING]), Distribution::uniform([0.0]));
+        assert_eq!(of_one_key([3.0, -1.0, MISSING]), Distribution::uniform([-5.0]));
+    }
+}

@@ -1,0 +1,97 @@
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+use topk_ids_model::{Distribution, Interval, decimal};
+
+/// How many recent changes a sample keeps.
+const CAPACITY: usize = 512;
+
+/// The most recent changes of a column, each as the two readings, so that rounding can wait.
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct Sample {
+    ring: Vec<(f64, f64)>,
+    recorded: u64,
+    latest: Option<Taken>,
+}
+
+/// A snapshot of a sample.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+struct Taken {
+    id: u64,
+    range: Interval,
+    /// The count of recorded changes from which it is out of date.
+    expiry: u64,
+}
+
+impl Sample {
+    /// Records a change, unless one of its ends is a hole.
+    #[inline]
+    pub(super) fn record(&mut self, from: f64, to: f64) {
+        if (to - from).is_nan() {
+            return;
+        }
+        match self.ring.get_mut(self.recorded as usize % CAPACITY) {
+            Some(oldest) => *oldest = (from, to),
+            None => self.ring.push((from, to)),
+        }
+        self.recorded += 1;
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.ring.len()
+    }
+
+    pub(super) fn snapshot(&self) -> Option<u64> {
+        self.latest.map(|taken| taken.id)
+    }
+
+    /// A small sample is followed change by change, and a full one each time half of it is new.
+    fn snapshot_life(&self) -> u64 {
+        (self.len() * self.len() / (2 * CAPACITY)).max(1) as u64
+    }
+}
+
+/// Frozen distributions of samples. A memo names one, which fixes its row's distribution.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Snapshots {
+    max_instances: usize,
+    by_id: BTreeMap<u64, Distribution>,
+    next_id: u64,
+}
+
+impl Snapshots {
+    pub(super) fn new(max_instances: usize) -> Self {
+        Self { max_instances, by_id: BTreeMap::new(), next_id: 0 }
+    }
+
+    /// The id and range of a fresh enough snapshot of `sample`. With no changes, nothing changes.
+    pub(super) fn of(&mut self, sample: &mut Sample) -> (u64, Interval) {
+        let fresh = sample.latest.filter(|taken| sample.recorded < taken.expiry);
+        let taken = fresh.unwrap_or_else(|| self.take(sample));
+        sample.latest = Some(taken);
+        (taken.id, taken.range)
+    }
+
+    fn take(&mut self, sample: &Sample) -> Taken {
+        let changes = sample.ring.iter().map(|&(from, to)| decimal::add(to, -from));
+        let changes = Distribution::uniform(changes).unwrap_or_else(|| Distribution::certain(0.0));
+        let changes = changes.reduce(self.max_instances);
+        let taken = Taken {
+            id: self.next_id,
+            range: changes.range(),
+            expiry: sample.recorded + sample.snapshot_life(),
+        };
+        self.by_id.insert(taken.id, changes);
+        self.next_id += 1;
+        taken
+    }
+
+    pub(super) fn get(&self, id: u64) -> &Distribution {
+        &self.by_id[&id]
+    }
+
+    pub(super) fn retain(&mut self, in_use: impl Iterator<Item = u64>) {
+        let in_use: BTreeSet<u64> = in_use.collect();
+        self.by_id.retain(|id, _| in_use.contains(id));
+    }
+}

@@ -1,0 +1,13 @@
+//! Imputers: each turns the holes of a row into probability distributions.
+
+mod dd;
+mod donors;
+mod imputation;
+mod imputer;
+mod last;
+
+pub use dd::Dd;
+pub use donors::{BuildIndex, Dependency, Donors};
+pub use imputation::{Block, Imputation};
+pub use imputer::{Forecast, Imputer, IncompleteRow};
+pub use last::Last;

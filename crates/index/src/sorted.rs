@@ -1,0 +1,192 @@
+use std::ops::Range;
+
+use topk_ids_model::Interval;
+
+use crate::{Points, RepositoryIndex, Summary};
+
+/// Points in one block of [`Sorted::block_values`].
+const BLOCK: usize = 32;
+
+/// The points sorted along their most selective axis, so that a box is a run of them.
+///
+/// A directory of equal-width cells finds the run in constant time on evenly spread data, and by
+/// binary search on any other.
+#[derive(Debug)]
+pub struct Sorted {
+    axis: usize,
+    /// In order along `axis`, as are `entries` and `positions`.
+    points: Points,
+    /// Each point's coordinate on `axis` beside its value: a summary touches nothing else.
+    entries: Vec<(f64, f64)>,
+    positions: Vec<u32>,
+    /// The range of the values in each block of entries.
+    block_values: Vec<Interval>,
+    directory: Directory,
+}
+
+impl Sorted {
+    /// Sorts the `points`.
+    pub fn new(points: Points) -> Self {
+        let (axis, positions) = (0..points.axes())
+            .map(|axis| (axis, order_along(&points, axis)))
+            .min_by_key(|(axis, order)| neighbours_along(&points, *axis, order))
+            .expect("points have an axis");
+        let mut sorted = Points::new(points.reach().to_vec());
+        let mut entries = Vec::with_capacity(positions.len());
+        for &position in &positions {
+            let (coordinates, value) = (points.coordinates(position), points.value(position));
+            sorted.push(coordinates, value);
+            entries.push((coordinates[axis], value));
+        }
+        Self {
+            axis,
+            points: sorted,
+            positions,
+            block_values: entries.chunks(BLOCK).map(values_of).collect(),
+            directory: Directory::new(&entries),
+            entries,
+        }
+    }
+
+    #[inline]
+    fn run(&self, side: Interval) -> Range<usize> {
+        let (low, high) = (self.directory.cell(side.low), self.directory.cell(side.high));
+        let start = low.start + self.entries[low].partition_point(|entry| entry.0 < side.low);
+        let end = high.start + self.entries[high].partition_point(|entry| entry.0 <= side.high);
+        start..end
+    }
+}
+
+impl RepositoryIndex for Sorted {
+    fn search(&self, sides: &[Interval], found: &mut Vec<u32>) {
+        let run = self.run(sides[self.axis]);
+        if sides.len() == 1 {
+            found.extend_from_slice(&self.positions[run]);
+        } else {
+            let inside = run.filter(|&rank| self.points.is_inside(rank as u32, sides));
+            found.extend(inside.map(|rank| self.positions[rank]));
+        }
+    }
+
+    /// With one axis the run is the box, so the first summary is exact. With more, a run says
+    /// nothing of whether the box is occupied.
+    fn summarise(&self, sides: &[Interval], depth: u32) -> Option<Summary> {
+        let (&[side], 0) = (sides, depth) else { return None };
+        let run = self.run(side);
+        let blocks = run.start.div_ceil(BLOCK)..run.end / BLOCK;
+        let values = if blocks.is_empty() {
+            values_of(&self.entries[run])
+        } else {
+            let head = values_of(&self.entries[run.start..blocks.start * BLOCK]);
+            let tail = values_of(&self.entries[blocks.end * BLOCK..run.end]);
+            let whole = self.block_values[blocks].iter().copied();
+            whole.fold(head.hull(tail), Interval::hull)
+        };
+        Some(Summary::new(values, !values.is_empty()))
+    }
+}
+
+#[inline]
+fn values_of(entries: &[(f64, f64)]) -> Interval {
+    Interval::spanning(entries.iter().map(|entry| entry.1))
+}
+
+fn order_along(points: &Points, axis: usize) -> Vec<u32> {
+    let mut order: Vec<u32> = points.positions().collect();
+    order.sort_by(|&a, &b| points.coordinates(a)[axis].total_cmp(&points.coordinates(b)[axis]));
+    order
+}
+
+/// The pairs of points within reach of each other on `axis`: what searches along it would test.
+fn neighbours_along(points: &Points, axis: usize, order: &[u32]) -> usize {
+    let coordinate = |position: u32| points.coordinates(position)[axis];
+    let (mut first, mut pairs) = (0, 0);
+    for (rank, &position) in order.iter().enumerate() {
+        while coordinate(order[first]) < coordinate(position) - points.reach()[axis] {
+            first += 1;
+        }
+        pairs += rank - first;
+    }
+    pairs
+}
+
+/// Where the entries of each equal-width cell start.
+#[derive(Debug)]
+struct Directory {
+    origin: f64,
+    cells_per_unit: f64,
+    /// One for each cell, and the number of entries.
+    starts: Vec<u32>,
+}
+
+impl Directory {
+    fn new(entries: &[(f64, f64)]) -> Self {
+        let span = Interval::spanning(entries.iter().map(|entry| entry.0));
+        let cells = entries.len() / 2 + 1;
+        let mut directory = Self {
+            origin: span.low,
+            cells_per_unit: (cells as f64 / (span.high - span.low)).min(f64::MAX),
+            starts: vec![0; cells + 1],
+        };
+        for entry in entries {
+            let cell = directory.cell_number(entry.0);
+            directory.starts[cell + 1] += 1;
+        }
+        for cell in 0..cells {
+            directory.starts[cell + 1] += directory.starts[cell];
+        }
+        directory
+    }
+
+    /// Never falls as `coordinate` rises, which is all that a lookup relies on.
+    #[inline]
+    fn cell_number(&self, coordinate: f64) -> usize {
+        let cell = ((coordinate - self.origin) * self.cells_per_unit) as u32;
+        (cell as usize).min(self.starts.len() - 2)
+    }
+
+    /// Entries before this range are below `coordinate`, and those after it are above.
+    #[inline]
+    fn cell(&self, coordinate: f64) -> Range<usize> {
+        let cell = self.cell_number(coordinate);
+        self.starts[cell] as usize..self.starts[cell + 1] as usize
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+    use crate::Scan;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+        #[test]
+        fn equals_a_scan(
+            axes in 1_usize..4,
+            spread in 1..30_i32,
+            rows in prop::collection::vec([0..30_i32, 0..30, 0..30, -500..500], 0..300),
+            sides in prop::collection::vec((-3..32, 0..20), 3),
+        ) {
+            let mut points = Points::new(vec![2.0; axes]);
+            for row in rows {
+                points.push(&row.map(|cell| f64::from(cell % spread))[..axes], row[3].into());
+            }
+            let side = |&(low, width): &(i32, i32)| Interval::new(low.into(), (low + width).into());
+            let sides: Vec<_> = sides[..axes].iter().map(side).collect();
+            let (mut expected, mut found) = (Vec::new(), Vec::new());
+            Scan::new(points.clone()).search(&sides, &mut expected);
+
+            let sorted = Sorted::new(points.clone());
+            sorted.search(&sides, &mut found);
+            found.sort_unstable();
+            prop_assert_eq!(&found, &expected);
+            let values = Interval::spanning(expected.iter().map(|&at| points.value(at)));
+            let exact = (axes == 1).then_some(Summary::new(values, !expected.is_empty()));
+            prop_assert_eq!(sorted.summarise(&sides, 0), exact);
+        }
+    }
+}

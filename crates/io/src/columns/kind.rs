@@ -1,0 +1,182 @@
+//! What a column holds, going by its name and by a sample of its cells.
+
+use std::fmt;
+
+use super::cell::{BadCell, Cell, CellReader};
+
+const TIME_NAMES: [&str; 9] =
+    ["time", "timestamp", "datetime", "date", "ts", "utc", "unixtime", "timeutc", "localtime"];
+const TIME_WORDS: [&str; 7] = ["time", "timestamp", "ts", "epoch", "unix", "date", "at"];
+
+/// From the year to the second, each part's full name and its short ones. A short name may mean
+/// something else (`mm` of rain), so it counts only beside a year.
+pub(super) const CALENDAR_PARTS: [&[&str]; 6] = [
+    &["year", "yyyy", "yy", "yr"],
+    &["month", "mo", "mon", "mm"],
+    &["day", "dy", "dd"],
+    &["hour", "hr", "hh"],
+    &["minute", "mn", "min", "mm"],
+    &["second", "sec", "ss"],
+];
+const OTHER_CALENDAR_NAMES: [&str; 6] =
+    ["weekday", "dayofweek", "dayofyear", "doy", "week", "quarter"];
+
+const KEY_NAMES: [&str; 9] =
+    ["sensor", "node", "mote", "moteid", "station", "device", "channel", "key", "sensorid"];
+
+/// Names that mean a counter wherever the cells rise. `NO` is also a gas and `index` a measure, so a
+/// name alone is not enough.
+const COUNTER_WORDS: [&str; 15] = [
+    "", "no", "nr", "num", "number", "idx", "index", "row", "record", "seq", "sequence", "counter",
+    "sample", "epoch", "unnamed",
+];
+
+/// This many rows that count up by one make a counter under any name.
+const PLAIN_COUNT: usize = 20;
+
+/// Seconds since 1970 in 1973: no duration is as long.
+const EARLIEST_EPOCH: f64 = 1e8;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Kind {
+    Measurement,
+    /// No cell of the sample has a value.
+    Empty,
+    Text,
+    Time,
+    Calendar,
+    Key,
+    Counter,
+}
+
+impl fmt::Display for Kind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Measurement => "measured",
+            Self::Empty => "empty",
+            Self::Text => "text",
+            Self::Time => "time",
+            Self::Calendar => "calendar",
+            Self::Key => "key",
+            Self::Counter => "row counter",
+        })
+    }
+}
+
+/// The lower-case words of a name: `Sensor_ID` has `sensor` and `id`.
+fn words(name: &str) -> Vec<String> {
+    let words = name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+    words.map(str::to_lowercase).collect()
+}
+
+/// A name without case, spaces or punctuation.
+pub(super) fn plain_name(name: &str) -> String {
+    words(name).concat()
+}
+
+pub(super) fn kind_of<'a>(
+    name: &str,
+    has_year: bool,
+    sample: impl Iterator<Item = &'a [u8]>,
+    reader: &CellReader,
+) -> Kind {
+    let (mut numbers, mut uncertain, mut texts) = (Vec::new(), 0, Vec::new());
+    for text in sample {
+        match reader.read(text) {
+            Ok(Cell::Value(value)) if value.is_nan() => {}
+            Ok(Cell::Value(value)) => numbers.push(value),
+            Err(BadCell::Text) => texts.push(text),
+            Ok(Cell::Uncertain(_)) | Err(_) => uncertain += 1,
+        }
+    }
+    let (words, plain) = (words(name), plain_name(name));
+    let is_whole = uncertain == 0 && numbers.iter().all(|number| number.fract() == 0.0);
+    let is_epoch = words.iter().any(|word| TIME_WORDS.contains(&&**word))
+        && numbers.first().is_some_and(|&first| first >= EARLIEST_EPOCH);
+
+    if TIME_NAMES.contains(&&*plain)
+        || is_epoch
+        || texts.first().is_some_and(|text| looks_like_date(text))
+    {
+        Kind::Time
+    } else if texts.len() > numbers.len() + uncertain {
+        Kind::Text
+    } else if numbers.is_empty() && uncertain == 0 {
+        Kind::Empty
+    } else if is_whole && is_calendar_part(&plain, has_year) {
+        Kind::Calendar
+    } else if is_whole && is_counter(name, &words, &numbers) {
+        Kind::Counter
+    } else if is_whole
+        && (KEY_NAMES.contains(&&*plain) || words.last().is_some_and(|word| word == "id"))
+    {
+        Kind::Key
+    } else {
+        Kind::Measurement
+    }
+}
+
+fn is_calendar_part(plain: &str, has_year: bool) -> bool {
+    let is_part = |names: &&[&str]| names[0] == plain || (has_year && names.contains(&plain));
+    CALENDAR_PARTS.iter().any(is_part) || OTHER_CALENDAR_NAMES.contains(&plain)
+}
+
+fn is_counter(name: &str, words: &[String], numbers: &[f64]) -> bool {
+    let is_counter_word = |word: &str| COUNTER_WORDS.contains(&word);
+    let rises = numbers.is_sorted_by(|a, b| a < b);
+    let is_evident = numbers.len() >= PLAIN_COUNT;
+    // A feed's one row shows no rise, so only a name with no other meaning counts there.
+    let is_named = match words {
+        [] => true,
+        [only] => is_counter_word(only) && (is_evident || name != "NO"),
+        [first, .., last] => first == "unnamed" || (is_evident && is_counter_word(last)),
+    };
+    let counts_by_one =
+        is_evident && numbers[0].abs() <= 1.0 && numbers.is_sorted_by(|a, b| a + 1.0 == *b);
+    (is_named && rises) || counts_by_one
+}
+
+/// Whether it starts like `2013-03-01`, `16/12/2006` or `1.3.2013`.
+fn looks_like_date(text: &[u8]) -> bool {
+    let date = text.split(|byte| b" T".contains(byte)).next().unwrap_or_default();
+    b"-/.".iter().any(|separator| {
+        let parts: Vec<_> = date.split(|byte| byte == separator).collect();
+        let lengths: Vec<_> = parts.iter().map(|part| part.len()).collect();
+        parts.iter().all(|part| part.iter().all(u8::is_ascii_digit))
+            && matches!(lengths[..], [4, 1 | 2, 1 | 2] | [1 | 2, 1 | 2, 4] | [2, 2, 2])
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn kind(name: &str, cells: &str) -> Kind {
+        kind_of(name, false, cells.split(',').map(str::as_bytes), &CellReader::default())
+    }
+
+    #[test]
+    fn names_and_cells_decide_together() {
+        let counting = (1..=20).map(|n| n.to_string()).collect::<Vec<_>>().join(",");
+        for (name, cells, expected) in [
+            ("No", "1", Kind::Counter),
+            ("NO", "12", Kind::Measurement),
+            ("", "0,1,2", Kind::Counter),
+            ("tick", &counting, Kind::Counter),
+            ("uv_index", "3,4,5", Kind::Measurement),
+            ("index", "3,1,5", Kind::Measurement),
+            ("sensor_id", "7,3", Kind::Key),
+            ("sensor", "7.5,3.1", Kind::Measurement),
+            ("hour", "23,0", Kind::Calendar),
+            ("mm", "0,3", Kind::Measurement),
+            ("response_time", "120,95", Kind::Measurement),
+            ("created_at", "1700000000", Kind::Time),
+            ("time_hour", "2013-02-01T10:00:00Z", Kind::Time),
+            ("wd", "NNW,NA,E", Kind::Text),
+            ("temp", "oops,20.5,21", Kind::Measurement),
+            ("gust", "NA,", Kind::Empty),
+        ] {
+            assert_eq!(kind(name, cells), expected, "{name}: {cells}");
+        }
+    }
+}

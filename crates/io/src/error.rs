@@ -1,0 +1,46 @@
+use std::fmt::Display;
+
+/// Whose fault an [`Error`] is, which decides the exit status.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fault {
+    /// Bad data, or reading or writing failed.
+    Data,
+    /// The flags or the config ask for something that cannot be done.
+    Usage,
+}
+
+/// A message that names the place, the problem and the remedy.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{message}")]
+pub struct Error {
+    /// Whose fault it is.
+    pub fault: Fault,
+    message: String,
+}
+
+impl Error {
+    /// Bad data, or failed I/O, at `place`.
+    pub fn data(place: impl Display, problem: impl Display) -> Self {
+        Self { fault: Fault::Data, message: format!("{place}: {problem}") }
+    }
+
+    /// Wrong usage.
+    pub fn usage(problem: impl Display) -> Self {
+        Self { fault: Fault::Usage, message: problem.to_string() }
+    }
+
+    pub(crate) fn on_line(file: &str, line: u64, problem: impl Display) -> Self {
+        Self::data(format_args!("{file}, line {line}"), problem)
+    }
+
+    pub(crate) fn unreadable(file: impl Display, cause: &std::io::Error) -> Self {
+        Self::data(file, format_args!("cannot read it: {cause}; check the path and the file"))
+    }
+}
+
+/// The start of some input, quoted for a message.
+pub(crate) fn excerpt(text: &[u8]) -> String {
+    const SHOWN: usize = 60;
+    let shown = String::from_utf8_lossy(&text[..text.len().min(SHOWN)]);
+    format!("{shown:?}{}", if text.len() > SHOWN { "..." } else { "" })
+}

@@ -1,0 +1,182 @@
+use std::io::{ErrorKind, Read};
+use std::ops::Range;
+
+use crate::Error;
+
+/// The most bytes in a line, or in a record that spans several.
+pub(super) const MAX_LINE: usize = 16 << 20;
+
+const FIRST_BUFFER: usize = 64 << 10;
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+
+/// Numbered lines, ended by LF, CRLF or CR. It never waits for more input than the next line.
+pub(super) struct Lines {
+    name: String,
+    bytes: Box<dyn Read + Send>,
+    buffer: Vec<u8>,
+    /// The part of `buffer` that holds input not yet split.
+    unread: Range<usize>,
+    /// The last line handed out, and whether it is to be handed out again.
+    current: Range<usize>,
+    repeat: bool,
+    /// Whether that line ended in CR, so that an LF would belong to it.
+    after_cr: bool,
+    at_end: bool,
+    number: u64,
+}
+
+impl Lines {
+    pub(super) fn new(name: String, bytes: Box<dyn Read + Send>) -> Self {
+        Self {
+            name,
+            bytes,
+            buffer: vec![0; FIRST_BUFFER],
+            unread: 0..0,
+            current: 0..0,
+            repeat: false,
+            after_cr: false,
+            at_end: false,
+            number: 0,
+        }
+    }
+
+    pub(super) fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The number of the current line, from 1.
+    #[inline]
+    pub(super) fn number(&self) -> u64 {
+        self.number
+    }
+
+    /// The current line. It ends in one LF, however it ended in the input.
+    #[inline]
+    pub(super) fn current(&self) -> &[u8] {
+        &self.buffer[self.current.clone()]
+    }
+
+    /// Moves to the next line that is not blank, or returns `false` at the end.
+    #[inline]
+    pub(super) fn advance_to_filled(&mut self) -> Result<bool, Error> {
+        while self.advance()? {
+            if !self.current().iter().all(|&byte| byte == b' ' || byte == b'\n') {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// The next line that is not blank, which the next advance moves to again.
+    pub(super) fn peek_filled(&mut self) -> Result<Option<&[u8]>, Error> {
+        self.repeat = self.advance_to_filled()?;
+        Ok(self.repeat.then(|| self.current()))
+    }
+
+    /// Moves to the next line, or returns `false` at the end.
+    #[inline]
+    pub(super) fn advance(&mut self) -> Result<bool, Error> {
+        if std::mem::take(&mut self.repeat) {
+            return Ok(true);
+        }
+        let mut searched = 0;
+        let end = loop {
+            if self.after_cr && !self.unread.is_empty() {
+                self.after_cr = false;
+                self.unread.start += usize::from(self.buffer[self.unread.start] == b'\n');
+            }
+            let from = self.unread.start + searched;
+            if let Some(offset) = memchr::memchr2(b'\n', b'\r', &self.buffer[from..self.unread.end])
+            {
+                break from + offset;
+            }
+            searched = self.unread.len();
+            if !self.refill()? {
+                return Ok(false);
+            }
+        };
+        self.after_cr = std::mem::replace(&mut self.buffer[end], b'\n') == b'\r';
+        self.current = self.unread.start..end + 1;
+        self.unread.start = end + 1;
+        self.number += 1;
+        if self.number == 1 && self.current().starts_with(BYTE_ORDER_MARK) {
+            self.current.start += BYTE_ORDER_MARK.len();
+        }
+        Ok(true)
+    }
+
+    /// Reads more input, or returns `false` if there is none and no unfinished line either.
+    #[cold]
+    fn refill(&mut self) -> Result<bool, Error> {
+        if self.at_end {
+            return Ok(false);
+        }
+        let pending = self.unread.len();
+        if self.unread.start > 0 {
+            self.buffer.copy_within(self.unread.clone(), 0);
+        }
+        if pending >= MAX_LINE {
+            let problem =
+                format!("the line is longer than {} MiB; give one row a line", MAX_LINE >> 20);
+            return Err(Error::on_line(&self.name, self.number + 1, problem));
+        }
+        if pending == self.buffer.len() {
+            self.buffer.resize(2 * pending, 0);
+        }
+        let mut count = loop {
+            match self.bytes.read(&mut self.buffer[pending..]) {
+                Ok(count) => break count,
+                Err(cause) if cause.kind() == ErrorKind::Interrupted => {}
+                Err(cause) if self.number == 0 => {
+                    return Err(Error::unreadable(&self.name, &cause));
+                }
+                Err(cause) => {
+                    return Err(Error::unreadable(
+                        format_args!("{}, after line {}", self.name, self.number),
+                        &cause,
+                    ));
+                }
+            }
+        };
+        self.at_end = count == 0;
+        if self.at_end && pending > 0 {
+            self.buffer[pending] = b'\n';
+            count = 1;
+        }
+        self.unread = 0..pending + count;
+        Ok(count > 0)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    /// Gives its bytes a few at a time, as a pipe may.
+    struct Trickle(std::io::Cursor<String>, u64);
+
+    impl Read for Trickle {
+        fn read(&mut self, buffer: &mut [u8]) -> std::io::Result<usize> {
+            self.0.by_ref().take(self.1).read(buffer)
+        }
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+        #[test]
+        fn lines_do_not_depend_on_how_bytes_arrive(text in "[ab\r\n]{0,30}", chunk in 1_u64..9) {
+            let plain = text.replace("\r\n", "\n").replace('\r', "\n");
+            let mut lines = Lines::new(String::new(), Box::new(Trickle(std::io::Cursor::new(text), chunk)));
+            for (number, expected) in (1..).zip(plain.lines()) {
+                prop_assert!(lines.advance().unwrap());
+                let expected = format!("{expected}\n");
+                prop_assert_eq!((lines.number(), lines.current()), (number, expected.as_bytes()));
+            }
+            prop_assert!(!lines.advance().unwrap());
+        }
+    }
+}

@@ -1,0 +1,84 @@
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use flate2::read::MultiGzDecoder;
+
+use crate::Error;
+
+const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
+
+/// How much of an input has been read, in the bytes that it is stored in.
+#[derive(Clone, Debug)]
+pub struct Progress {
+    read: Arc<AtomicU64>,
+    total: Option<u64>,
+}
+
+impl Progress {
+    /// The bytes read so far.
+    pub fn read(&self) -> u64 {
+        self.read.load(Ordering::Relaxed)
+    }
+
+    /// The size of the input, if it is a regular file.
+    pub fn total(&self) -> Option<u64> {
+        self.total
+    }
+
+    /// Whether it is a pipe or the like, whose next row may be long in coming.
+    #[inline]
+    pub fn is_feed(&self) -> bool {
+        self.total.is_none()
+    }
+}
+
+/// The bytes of a file or of standard input, decompressed.
+pub(super) struct Source {
+    pub(super) name: String,
+    pub(super) bytes: Box<dyn Read + Send>,
+    pub(super) progress: Progress,
+}
+
+impl Source {
+    pub(super) fn open(path: &Path) -> Result<Self, Error> {
+        let is_stdin = path == Path::new("-");
+        let name = if is_stdin { "standard input".to_owned() } else { path.display().to_string() };
+        let opened =
+            if is_stdin { Self::new(&name, io::stdin(), None) } else { Self::of_file(&name, path) };
+        opened.map_err(|cause| Error::unreadable(name, &cause))
+    }
+
+    fn of_file(name: &str, path: &Path) -> io::Result<Self> {
+        let file = File::open(path)?;
+        let metadata = file.metadata()?;
+        Self::new(name, file, metadata.is_file().then_some(metadata.len()))
+    }
+
+    fn new(name: &str, stored: impl Read + Send + 'static, total: Option<u64>) -> io::Result<Self> {
+        let progress = Progress { read: Arc::default(), total };
+        let mut stored = Counted { inner: stored, read: Arc::clone(&progress.read) };
+        let mut magic = Vec::new();
+        stored.by_ref().take(GZIP_MAGIC.len() as u64).read_to_end(&mut magic)?;
+        let is_gzip = magic == GZIP_MAGIC;
+        let stored = io::Cursor::new(magic).chain(stored);
+        let bytes: Box<dyn Read + Send> =
+            if is_gzip { Box::new(MultiGzDecoder::new(stored)) } else { Box::new(stored) };
+        Ok(Self { name: name.to_owned(), bytes, progress })
+    }
+}
+
+struct Counted<R> {
+    inner: R,
+    read: Arc<AtomicU64>,
+}
+
+impl<R: Read> Read for Counted<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.inner.read(buffer)?;
+        self.read.fetch_add(count as u64, Ordering::Relaxed);
+        Ok(count)
+    }
+}

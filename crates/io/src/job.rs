@@ -1,0 +1,278 @@
+use std::collections::VecDeque;
+use std::fs;
+use std::path::Path;
+use std::sync::Arc;
+
+use topk_ids::{BuildError, ComponentKind, Engine, EngineBuilder, Registry, Repository, Rule};
+
+use crate::input::Table;
+use crate::rows::{OwnedRow, RowReader};
+use crate::settings::DEFAULT_WARMUP;
+use crate::survey::Survey;
+use crate::{Error, Layout, Progress, Settings};
+
+/// Is told each warning as it arises.
+pub type Notify = Arc<dyn Fn(&str) + Send + Sync>;
+
+/// A stream and the engine that ranks it.
+pub struct Job {
+    /// Has seen the rows read so far.
+    pub engine: Engine,
+    settings: Settings,
+    layout: Layout,
+    reader: RowReader,
+    row: OwnedRow,
+    warmup: Warmup,
+    survey: Survey,
+    notify: Notify,
+}
+
+/// The first rows of the stream, read early to stand in for a repository.
+#[derive(Default)]
+struct Warmup {
+    /// Those not yet ranked.
+    rows: VecDeque<OwnedRow>,
+    length: usize,
+    /// What cut it short. It is due once the rows before it are ranked.
+    error: Option<Error>,
+}
+
+impl Job {
+    /// Opens the `stream` and whatever files the `settings` name, and builds the engine.
+    pub fn open(
+        stream: &Path,
+        settings: &Settings,
+        registry: &Registry,
+        notify: Notify,
+    ) -> Result<Self, Error> {
+        check_before_reading(settings, registry)?;
+        let rules = settings.rules.as_deref().map(read_rules).transpose()?;
+        let mut table = Table::open(stream)?;
+        let layout =
+            Layout::new(&mut table, settings, rules.as_deref().unwrap_or_default(), &notify)?;
+        let mut reader = RowReader::for_stream(table, &layout, &settings.missing, &notify);
+
+        let columns = layout.numbers.iter().map(|column| &column.name);
+        let mut builder = settings
+            .configure(Engine::builder(columns))
+            .weights(layout.ranked())
+            .registry(registry.clone());
+        if let Some(rules) = rules {
+            builder = builder.rules(rules);
+        }
+        if let Some(path) = &settings.repository {
+            builder = builder.repository(read_repository(path, &layout, settings, &notify)?);
+        }
+        let mut warmup = Warmup::default();
+        let engine = match builder.build() {
+            Err(BuildError::NeedsRepository(who)) => {
+                let rows = settings.warmup.unwrap_or(DEFAULT_WARMUP);
+                warmup = Warmup::read(&mut reader, rows, &who, &notify)?;
+                builder.repository(warmup.repository()).build()
+            }
+            built => built,
+        };
+        Ok(Self {
+            engine: engine.map_err(|error| explain(&error, settings, reader.table().name()))?,
+            settings: settings.clone(),
+            survey: Survey::new(&layout),
+            layout,
+            reader,
+            row: OwnedRow::default(),
+            warmup,
+            notify,
+        })
+    }
+
+    /// Pushes the next row into the engine, or returns `false` at the end of the stream.
+    #[inline]
+    pub fn advance(&mut self) -> Result<bool, Error> {
+        if let Some(row) = self.warmup.rows.pop_front() {
+            self.row = row;
+        } else if let Some(error) = self.warmup.error.take() {
+            return Err(error);
+        } else if !self.reader.read(&mut self.row)? {
+            return Ok(false);
+        }
+        self.survey.observe(&self.row);
+        self.engine.push(self.row.as_row()).map_err(|error| self.error_on_this_line(error))?;
+        if self.engine.t() == 1 && self.progress().is_feed() {
+            self.mention_awaited_columns();
+        }
+        Ok(true)
+    }
+
+    /// A feed may never end, so its silence cannot wait for the summary to be explained.
+    #[cold]
+    fn mention_awaited_columns(&self) {
+        if self.engine.stats().rows_unranked > 0 {
+            let columns = self.survey.empty(&self.layout);
+            (self.notify)(&format!(
+                "no row is ranked until {columns:?} have had a value; choose columns with --weights"
+            ));
+        }
+    }
+
+    /// Warns of what the whole stream has shown.
+    ///
+    /// # Errors
+    /// If no row could be ranked, because a ranked column never had a value.
+    pub fn finish(&self) -> Result<(), Error> {
+        let (stats, empty) = (self.engine.stats(), self.survey.empty(&self.layout));
+        if stats.rows > 0 && !empty.is_empty() {
+            let problem = format!("no row has a value in {empty:?}");
+            if stats.rows_unranked == stats.rows {
+                return Err(Error::data(
+                    self.name(),
+                    format_args!(
+                        "{problem}, so none was ranked; choose other columns with --weights"
+                    ),
+                ));
+            }
+            (self.notify)(&format!("{problem}, so every cell there was imputed"));
+        }
+        if !self.settings.pruners.iter().all(|name| name == "none")
+            && self.engine.components(ComponentKind::Pruner).next().is_none()
+        {
+            (self.notify)("this synopsis asks no pruners, so --pruners had no effect");
+        }
+        if let Some(warning) =
+            self.survey.swamping(&self.layout, self.settings.scale.unwrap_or_default())
+        {
+            (self.notify)(&warning);
+        }
+        Ok(())
+    }
+
+    /// An error at the row that was read last.
+    pub fn error_on_this_line(&self, problem: impl std::fmt::Display) -> Error {
+        Error::on_line(self.name(), self.row.line, problem)
+    }
+
+    /// The stream's name in messages.
+    pub fn name(&self) -> &str {
+        self.reader.table().name()
+    }
+
+    /// The roles of the stream's columns.
+    pub fn layout(&self) -> &Layout {
+        &self.layout
+    }
+
+    /// How much of the stream has been read.
+    #[inline]
+    pub fn progress(&self) -> &Progress {
+        self.reader.table().progress()
+    }
+
+    /// How many of the stream's first rows stood in for a repository.
+    pub fn warmup_rows(&self) -> usize {
+        self.warmup.length
+    }
+}
+
+impl Warmup {
+    fn read(
+        reader: &mut RowReader,
+        wanted: usize,
+        who: &str,
+        notify: &Notify,
+    ) -> Result<Self, Error> {
+        if wanted == 0 {
+            return Err(Error::usage(format_args!(
+                "{who} needs past rows; give --repository, or a --warmup of at least 1"
+            )));
+        }
+        if reader.table().progress().is_feed() {
+            notify(&format!(
+                "waiting for {wanted} rows to warm up {who}; give --repository, or a smaller --warmup, to start sooner"
+            ));
+        }
+        let (mut warmup, mut row) = (Self::default(), OwnedRow::default());
+        while warmup.rows.len() < wanted {
+            match reader.read(&mut row) {
+                Ok(true) => warmup.rows.push_back(row.clone()),
+                Err(error) if warmup.rows.is_empty() => return Err(error),
+                ending => {
+                    warmup.error = ending.err();
+                    break;
+                }
+            }
+        }
+        warmup.length = warmup.rows.len();
+        Ok(warmup)
+    }
+
+    fn repository(&self) -> Repository {
+        let mut repository = Repository::new(self.rows.front().map_or(0, |row| row.cells.len()));
+        self.rows.iter().for_each(|row| repository.push(&row.cells, row.key()));
+        repository
+    }
+}
+
+/// A mistyped flag must not wait for a slow feed's first row to be noticed.
+fn check_before_reading(settings: &Settings, registry: &Registry) -> Result<(), Error> {
+    let builder: EngineBuilder =
+        settings.configure(Engine::builder(["any"])).registry(registry.clone());
+    match builder.build() {
+        Err(error @ (BuildError::Setting { .. } | BuildError::UnknownComponent { .. })) => {
+            Err(explain(&error, settings, ""))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn read_rules(path: &Path) -> Result<Vec<Rule>, Error> {
+    let text =
+        fs::read_to_string(path).map_err(|cause| Error::unreadable(path.display(), &cause))?;
+    match Rule::parse_all(&text) {
+        Ok(rules) => Ok(rules),
+        Err(error) => Err(Error::data(path.display(), error)),
+    }
+}
+
+fn read_repository(
+    path: &Path,
+    layout: &Layout,
+    settings: &Settings,
+    notify: &Notify,
+) -> Result<Repository, Error> {
+    let mut reader =
+        RowReader::for_repository(Table::open(path)?, layout, &settings.missing, notify)?;
+    let (mut repository, mut row) = (Repository::new(layout.numbers.len()), OwnedRow::default());
+    let mut uncertain = 0;
+    while reader.read(&mut row)? {
+        uncertain += (0..row.cells.len())
+            .filter(|&column| row.cells[column].is_nan() && row.has_value(column))
+            .count();
+        repository.push(&row.cells, row.key());
+    }
+    if uncertain > 0 {
+        notify(&format!(
+            "{}: {uncertain} uncertain cells count as holes in a repository",
+            path.display()
+        ));
+    }
+    Ok(repository)
+}
+
+/// Puts an engine's refusal in the command line's terms.
+fn explain(error: &BuildError, settings: &Settings, stream: &str) -> Error {
+    match (error, &settings.repository, &settings.rules) {
+        (BuildError::Setting { setting, allowed, value, .. }, ..) => {
+            let dashes = if setting.len() == 1 { "-" } else { "--" };
+            Error::usage(format_args!(
+                "{dashes}{} must be {allowed}, not {value}",
+                setting.replace('_', "-")
+            ))
+        }
+        (BuildError::Repository(_), Some(path), _) | (BuildError::Rule { .. }, _, Some(path)) => {
+            Error::data(path.display(), error)
+        }
+        (BuildError::Repository(_), None, _) => Error::data(
+            stream,
+            format_args!("with the first --warmup rows in place of a --repository, {error}"),
+        ),
+        _ => Error::usage(error),
+    }
+}

@@ -1,0 +1,20 @@
+//! From files and settings to a running engine, and from its answers to text.
+//!
+//! This crate serves the `topk-ids` command and promises no stable API of its own.
+
+mod columns;
+mod error;
+mod input;
+mod job;
+mod list;
+mod output;
+mod rows;
+mod settings;
+mod survey;
+
+pub use columns::Layout;
+pub use error::{Error, Fault};
+pub use input::Progress;
+pub use job::{Job, Notify};
+pub use output::{Printer, printable};
+pub use settings::{Emit, Format, Settings};

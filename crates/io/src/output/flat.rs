@@ -1,0 +1,99 @@
+//! The columns that CSV and tables share.
+
+use std::borrow::Cow;
+
+use topk_ids::{Answer, Change, ImputedCell, RankedRow};
+
+use super::Names;
+use crate::Emit;
+
+pub(super) enum Field<'a> {
+    Empty,
+    Count(u64),
+    Probability(f64),
+    Score(f64),
+    Text(Cow<'a, str>),
+    Imputed(Vec<(&'a str, ImputedCell)>),
+}
+
+pub(super) fn header(names: &Names, emit: Emit) -> Vec<String> {
+    let second = if emit == Emit::Changes { "event" } else { "rank" };
+    let mut header = vec!["t", second, "row", "p", "score", "low", "high"];
+    header.extend((!names.echo.time_names.is_empty()).then_some("time"));
+    header.extend(names.has_key.then_some("key"));
+    let mut header: Vec<String> = header.into_iter().map(str::to_owned).collect();
+    for name in &names.echo.show_names {
+        // A reader that goes by name must not take the user's `score` for ours.
+        let is_taken = header.contains(name) || name == "imputed";
+        header.push(if is_taken { format!("show.{name}") } else { name.clone() });
+    }
+    header.push("imputed".to_owned());
+    header
+}
+
+/// One line: an answer, or a row that left.
+pub(super) struct Flat<'a> {
+    t: u64,
+    /// The event or the rank.
+    label: Field<'a>,
+    row: RankedRow<'a>,
+    answer: Option<Answer<'a>>,
+}
+
+impl<'a> Flat<'a> {
+    pub(super) fn of_change(t: u64, change: Change<'a>) -> Self {
+        match change {
+            Change::Leave(row) => Self { t, label: Field::Text("leave".into()), row, answer: None },
+            Change::Enter(answer) => Self {
+                t,
+                label: Field::Text("enter".into()),
+                row: answer.row,
+                answer: Some(answer),
+            },
+        }
+    }
+
+    pub(super) fn of_answer(t: u64, rank: u64, answer: Answer<'a>) -> Self {
+        Self { t, label: Field::Count(rank), row: answer.row, answer: Some(answer) }
+    }
+
+    /// In the order of the [`header`].
+    pub(super) fn fields(self, names: &'a Names) -> Vec<Field<'a>> {
+        let Self { t, label, row, answer } = self;
+        let mut fields = vec![Field::Count(t), label, Field::Count(row.number())];
+        let range = row.scores().range();
+        fields.extend(match answer {
+            Some(Answer { p, score, .. }) => [
+                Field::Probability(p),
+                Field::Score(score),
+                Field::Score(range.low),
+                Field::Score(range.high),
+            ],
+            None => [const { Field::Empty }; 4],
+        });
+        if !names.echo.time_names.is_empty() {
+            fields.push(names.echo.time(row.attachment()).map_or(Field::Empty, Field::Text));
+        }
+        if names.has_key {
+            fields.push(row.key().map_or(Field::Empty, |key| Field::Text(key.into())));
+        }
+        fields.extend(names.echo.shown(row.attachment()).map(Field::Text));
+        let imputed = row.imputed().iter().filter(|_| answer.is_some());
+        fields.push(Field::Imputed(
+            imputed.map(|cell| (&*names.columns[cell.column], *cell)).collect(),
+        ));
+        fields
+    }
+}
+
+/// `B=0.2..0.3; C=0.5`: the range of each imputed cell.
+pub(super) fn describe(cells: &[(&str, ImputedCell)], number: impl Fn(f64) -> String) -> String {
+    let describe = |(name, cell): &(&str, ImputedCell)| match (
+        number(cell.range.low),
+        number(cell.range.high),
+    ) {
+        (low, high) if low == high => format!("{name}={low}"),
+        (low, high) => format!("{name}={low}..{high}"),
+    };
+    cells.iter().map(describe).collect::<Vec<_>>().join("; ")
+}

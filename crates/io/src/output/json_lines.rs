@@ -1,0 +1,105 @@
+use std::borrow::Cow;
+
+use serde::{Serialize, Serializer};
+use topk_ids::{Answer, Answers, Change, RankedRow};
+
+use super::Names;
+
+#[derive(Serialize)]
+struct AnswerLine<'a> {
+    t: u64,
+    answers: Vec<RowFields<'a>>,
+}
+
+#[derive(Serialize)]
+struct ChangeLine<'a> {
+    t: u64,
+    event: &'static str,
+    #[serde(flatten)]
+    row: RowFields<'a>,
+}
+
+#[derive(Serialize)]
+struct RowFields<'a> {
+    row: u64,
+    #[serde(flatten)]
+    figures: Option<Figures>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    time: Option<Cow<'a, str>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    key: Option<&'a str>,
+    #[serde(skip_serializing_if = "Vec::is_empty", serialize_with = "as_object")]
+    show: Vec<(&'a str, Cow<'a, str>)>,
+    #[serde(skip_serializing_if = "Vec::is_empty", serialize_with = "as_object")]
+    imputed: Vec<(&'a str, Imputed)>,
+}
+
+#[derive(Serialize)]
+struct Figures {
+    p: f64,
+    score: f64,
+    low: f64,
+    high: f64,
+}
+
+#[derive(Serialize)]
+struct Imputed {
+    mean: f64,
+    low: f64,
+    high: f64,
+}
+
+fn as_object<S: Serializer>(
+    pairs: &[(&str, impl Serialize)],
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    serializer.collect_map(pairs.iter().map(|(name, value)| (name, value)))
+}
+
+impl<'a> RowFields<'a> {
+    fn of_row(names: &'a Names, row: RankedRow<'a>) -> Self {
+        let show_names = names.echo.show_names.iter().map(String::as_str);
+        Self {
+            row: row.number(),
+            figures: None,
+            time: names.echo.time(row.attachment()),
+            key: row.key(),
+            show: show_names.zip(names.echo.shown(row.attachment())).collect(),
+            imputed: Vec::new(),
+        }
+    }
+
+    fn of_answer(names: &'a Names, Answer { row, p, score, .. }: Answer<'a>) -> Self {
+        let range = row.scores().range();
+        let imputed = row.imputed().iter().map(|cell| {
+            (
+                &*names.columns[cell.column],
+                Imputed { mean: cell.mean, low: cell.range.low, high: cell.range.high },
+            )
+        });
+        Self {
+            figures: Some(Figures { p, score, low: range.low, high: range.high }),
+            imputed: imputed.collect(),
+            ..Self::of_row(names, row)
+        }
+    }
+}
+
+pub(super) fn write_answer(out: &mut Vec<u8>, names: &Names, t: u64, answers: Answers<'_>) {
+    let answers = answers.map(|answer| RowFields::of_answer(names, answer)).collect();
+    write_line(out, &AnswerLine { t, answers });
+}
+
+pub(super) fn write_change(out: &mut Vec<u8>, names: &Names, t: u64, change: Change<'_>) {
+    let (event, row) = match change {
+        Change::Leave(row) => ("leave", RowFields::of_row(names, row)),
+        Change::Enter(answer) => ("enter", RowFields::of_answer(names, answer)),
+    };
+    write_line(out, &ChangeLine { t, event, row });
+}
+
+fn write_line(out: &mut Vec<u8>, line: &impl Serialize) {
+    serde_json::to_writer(&mut *out, line)
+        .expect("all keys are strings, and a Vec takes any write");
+    out.push(b'\n');
+}

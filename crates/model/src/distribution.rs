@@ -1,0 +1,195 @@
+use serde::{Deserialize, Serialize};
+
+use crate::Interval;
+
+/// One possible value of a cell or of a score, with its probability.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Instance {
+    /// The value.
+    pub value: f64,
+    /// Its probability, above 0.
+    pub p: f64,
+}
+
+/// A discrete probability distribution.
+///
+/// ```
+/// use topk_ids_model::Distribution;
+///
+/// let donors = Distribution::uniform([0.5, 0.8, 0.8, 0.8]).unwrap();
+/// assert_eq!(donors.instances()[0].p, 0.75);
+/// ```
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Distribution {
+    /// Never empty. Values are distinct and fall; probabilities sum to 1.
+    instances: Vec<Instance>,
+    reduced: bool,
+}
+
+impl Distribution {
+    /// One value, for sure.
+    pub fn certain(value: f64) -> Self {
+        Self { instances: vec![Instance { value, p: 1.0 }], reduced: false }
+    }
+
+    /// Each of `values` equally likely, or `None` if there are none.
+    pub fn uniform(values: impl IntoIterator<Item = f64>) -> Option<Self> {
+        Self::weighted(values.into_iter().map(|value| (value, 1.0)))
+    }
+
+    /// Each `(value, weight)` likely in proportion to its weight, or `None` if no weight is above 0.
+    pub fn weighted(pairs: impl IntoIterator<Item = (f64, f64)>) -> Option<Self> {
+        // Adding 0 turns -0 into 0, which `total_cmp` would tell apart.
+        let instance = |(value, p): (f64, f64)| Instance { value: value + 0.0, p };
+        let mut instances: Vec<_> = pairs.into_iter().map(instance).collect();
+        instances.retain(|instance| instance.p > 0.0);
+        instances.sort_by(|a, b| b.value.total_cmp(&a.value));
+        merge_equal_values(&mut instances);
+        let total: f64 = instances.iter().map(|instance| instance.p).sum();
+        for instance in &mut instances {
+            instance.p /= total;
+        }
+        (!instances.is_empty()).then_some(Self { instances, reduced: false })
+    }
+
+    /// The distinct values, highest first.
+    #[inline]
+    pub fn instances(&self) -> &[Instance] {
+        &self.instances
+    }
+
+    /// From the lowest value to the highest.
+    #[inline]
+    pub fn range(&self) -> Interval {
+        let bottom = self.instances[self.instances.len() - 1];
+        Interval::new(bottom.value, self.instances[0].value)
+    }
+
+    /// The expected value.
+    pub fn mean(&self) -> f64 {
+        self.instances.iter().map(|i| i.value * i.p).sum()
+    }
+
+    /// The distribution of `f(value)`.
+    #[must_use]
+    pub fn map(&self, f: impl Fn(f64) -> f64) -> Self {
+        let mapped = Self::weighted(self.instances.iter().map(|i| (f(i.value), i.p)));
+        Self {
+            reduced: self.reduced,
+            ..mapped.expect("the probabilities are those of a distribution")
+        }
+    }
+
+    /// With more than `bins` values, that many bins of equal mass at their means; else unchanged.
+    ///
+    /// A value on the edge of a bin is shared between both sides, so the mean is kept.
+    ///
+    /// # Panics
+    /// If `bins` is 0.
+    #[must_use]
+    pub fn reduce(self, bins: usize) -> Self {
+        assert!(bins > 0, "a distribution needs at least one bin");
+        if self.instances.len() <= bins {
+            return self;
+        }
+        let mass = 1.0 / bins as f64;
+        // What is left of a value or of a bin below this is rounding error.
+        let sliver = mass * 1e-11;
+        let last = self.instances.len() - 1;
+        let (mut at, mut left) = (0, self.instances[0].p);
+        let mut instances = Vec::with_capacity(bins);
+        for _ in 0..bins {
+            // Summing drops from the bin's top keeps a bin within one value exactly at that value.
+            let top = self.instances[at].value;
+            let (mut room, mut drop) = (mass, 0.0);
+            while room > sliver {
+                let taken = if at == last { room } else { left.min(room) };
+                drop += (top - self.instances[at].value) * taken;
+                room -= taken;
+                left -= taken;
+                if left <= sliver && at < last {
+                    at += 1;
+                    left = self.instances[at].p;
+                }
+            }
+            let value = (top - drop / mass).max(self.instances[at].value);
+            instances.push(Instance { value, p: mass });
+        }
+        merge_equal_values(&mut instances);
+        Self { instances, reduced: true }
+    }
+
+    /// Whether [`reduce`](Self::reduce) has changed it.
+    pub fn is_reduced(&self) -> bool {
+        self.reduced
+    }
+}
+
+fn merge_equal_values(sorted: &mut Vec<Instance>) {
+    sorted.dedup_by(|next, kept| {
+        let equal = next.value == kept.value;
+        if equal {
+            kept.p += next.p;
+        }
+        equal
+    });
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    fn pairs(distribution: &Distribution) -> Vec<(f64, f64)> {
+        let instances = distribution.instances().iter();
+        instances.map(|i| (i.value, i.p)).collect()
+    }
+
+    #[test]
+    fn equal_values_merge_and_weightless_ones_go() {
+        let weighted = [(0.0, 1.0), (9.0, 0.0), (2.0, 2.0), (-0.0, 1.0)];
+        let distribution = Distribution::weighted(weighted).unwrap();
+        assert_eq!(pairs(&distribution), [(2.0, 0.5), (0.0, 0.5)]);
+        assert_eq!(Distribution::weighted([(1.0, 0.0)]), None);
+    }
+
+    #[test]
+    fn a_small_distribution_is_untouched() {
+        let small = Distribution::weighted([(1.0, 0.9), (2.0, 0.1)]).unwrap();
+        assert_eq!(small.clone().reduce(2), small);
+    }
+
+    #[test]
+    fn a_heavy_value_keeps_its_digits() {
+        let dry = [(0.1, 7.0), (1.0, 1.0), (2.0, 1.0), (3.0, 1.0)];
+        let reduced = Distribution::weighted(dry).unwrap().reduce(3);
+        assert!(reduced.is_reduced());
+        assert_eq!(pairs(&reduced)[1], (0.1, 2.0 / 3.0));
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+        /// With every sample repeated once for each bin, bins are plain chunks.
+        #[test]
+        fn bins_are_the_means_of_equal_chunks(
+            mut samples in prop::collection::vec(-20..20, 1..60),
+            bins in 1_usize..9,
+        ) {
+            let full = Distribution::uniform(samples.iter().map(|&s| f64::from(s))).unwrap();
+            prop_assume!(full.instances().len() > bins);
+            samples.sort_unstable();
+            let repeated: Vec<i32> = samples.iter().flat_map(|&s| vec![s; bins]).collect();
+            let mean = |chunk: &[i32]| f64::from(chunk.iter().sum::<i32>()) / chunk.len() as f64;
+            let expected = Distribution::uniform(repeated.chunks(samples.len()).map(mean)).unwrap();
+
+            let reduced = full.reduce(bins);
+            prop_assert_eq!(reduced.instances().len(), expected.instances().len());
+            for (got, want) in reduced.instances().iter().zip(expected.instances()) {
+                prop_assert!((got.value - want.value).abs() < 1e-9 && (got.p - want.p).abs() < 1e-12);
+            }
+        }
+    }
+}

@@ -1,0 +1,30 @@
+//! The vocabulary that every other crate of topk-ids shares.
+//!
+//! Cells are plain `f64` in the file's own units, and [`MISSING`] marks a hole.
+
+pub mod decimal;
+mod distribution;
+mod error;
+mod interval;
+mod keys;
+mod query;
+mod repository;
+mod rule;
+mod schema;
+mod standing;
+
+pub use distribution::{Distribution, Instance};
+pub use error::ComponentError;
+pub use interval::Interval;
+pub use keys::{KeyId, Keys};
+pub use query::Query;
+pub use repository::Repository;
+pub use rule::{Rule, RuleSyntaxError, Within};
+pub use schema::{Schema, UnknownColumn};
+pub use standing::Standing;
+
+/// A cell with no value. Any NaN means the same; test for it with [`f64::is_nan`].
+pub const MISSING: f64 = f64::NAN;
+
+/// The largest magnitude of a cell or a weight. Their products and sums then stay finite.
+pub const MAX_MAGNITUDE: f64 = 1e100;

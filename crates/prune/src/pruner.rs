@@ -1,0 +1,81 @@
+use topk_ids_model::{Instance, Query, Standing};
+
+/// Proves that a row can never be an answer, so that a synopsis may stop asking.
+pub trait Pruner: Send + Sync {
+    /// Returns `true` only if `candidate` is not an answer now and cannot become one before it
+    /// expires, whatever arrives later.
+    ///
+    /// `rivals` are some of the other rows in the window, not always all. Only those that
+    /// [outlive](Rival::outlives_candidate) the candidate say anything about its future.
+    fn never_answers(&self, query: &Query, candidate: &Contender<'_>, rivals: &[Rival<'_>])
+    -> bool;
+}
+
+/// A row as a pruner sees it.
+///
+/// A row that is not yet imputed has one instance: its upper bound if it is the candidate, its lower
+/// bound if it is a rival. Either can only raise the candidate's probability, so a lemma about
+/// instances holds for bounds as well (Appendix B.3).
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Contender<'a> {
+    /// The row's number, which breaks ties.
+    pub number: u64,
+    /// Its possible scores, highest first; never empty.
+    pub instances: &'a [Instance],
+}
+
+impl<'a> Contender<'a> {
+    /// The row numbered `number`, with its possible scores highest first.
+    #[inline]
+    pub fn new(number: u64, instances: &'a [Instance]) -> Self {
+        Self { number, instances }
+    }
+
+    /// Where the row stands if it scores `instance`.
+    #[inline]
+    pub fn standing(&self, instance: &Instance) -> Standing {
+        Standing::new(instance.value, self.number)
+    }
+
+    /// The standing of its top instance.
+    #[inline]
+    pub fn top(&self) -> Standing {
+        self.standing(&self.instances[0])
+    }
+
+    /// The standing of its bottom instance.
+    #[inline]
+    pub fn bottom(&self) -> Standing {
+        self.standing(&self.instances[self.instances.len() - 1])
+    }
+
+    /// The probability that the row ranks above `standing`: the mass of its condensed instance
+    /// (§5.2). It is exactly 1 if all its instances do.
+    #[inline]
+    pub fn chance_above(&self, standing: Standing) -> f64 {
+        if self.bottom() > standing {
+            return 1.0;
+        }
+        let above = self.instances.iter().take_while(|i| self.standing(i) > standing);
+        above.fold(0.0, |chance, instance| chance + instance.p).min(1.0)
+    }
+}
+
+/// Another row in the candidate's window.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Rival<'a> {
+    /// The row.
+    pub row: Contender<'a>,
+    /// Whether it is sure to stay in the window for as long as the candidate does.
+    pub outlives_candidate: bool,
+}
+
+impl<'a> Rival<'a> {
+    /// `row` as the rival of a candidate that it does or does not outlive.
+    #[inline]
+    pub fn new(row: Contender<'a>, outlives_candidate: bool) -> Self {
+        Self { row, outlives_candidate }
+    }
+}

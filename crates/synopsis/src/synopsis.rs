@@ -1,0 +1,54 @@
+use topk_ids_model::ComponentError;
+
+use crate::{LiveRow, LiveRows, Slot};
+
+/// Follows the rows of one window and works out which are answers.
+///
+/// It holds derived state only: inserting the live rows into a new synopsis, oldest first, must give
+/// the same answers. Any number of rows may come and go between two answers.
+pub trait WindowSynopsis: Send {
+    /// Adds a row, which is newer than all the others.
+    fn insert(&mut self, row: &LiveRow, rows: &mut dyn LiveRows) -> Effect;
+
+    /// Removes a row, which need not be the oldest. Its slot may be reused at once.
+    fn remove(&mut self, slot: Slot, rows: &mut dyn LiveRows) -> Effect;
+
+    /// Appends every answer, in any order, with its current probability to within 1e-9.
+    fn answer(
+        &mut self,
+        rows: &mut dyn LiveRows,
+        answers: &mut Vec<Ranked>,
+    ) -> Result<(), ComponentError>;
+
+    /// How many rows each of its pruners has ruled out; empty if it asks none.
+    fn pruned(&self) -> &[u64] {
+        &[]
+    }
+}
+
+/// What an insertion or a removal did to the set of rows that are answers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[must_use]
+pub enum Effect {
+    /// The set is surely as it was, though the probabilities may have moved.
+    SameMembers,
+    /// It may differ. This is always safe to say, and costs a call of [`WindowSynopsis::answer`].
+    MembersMayDiffer,
+}
+
+/// A row that is an answer.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Ranked {
+    /// The row.
+    pub slot: Slot,
+    /// Its probability of being among the `k` highest.
+    pub p: f64,
+}
+
+impl Ranked {
+    /// The row in `slot` is among the `k` highest with probability `p`.
+    pub fn new(slot: Slot, p: f64) -> Self {
+        Self { slot, p }
+    }
+}

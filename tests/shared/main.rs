@@ -1,0 +1,20 @@
+//! Checks against the cases and real streams in `../shared`, beside the checkout.
+//!
+//! They run the binary that `TOPK_IDS` names, or else the one built for tests.
+
+mod cases;
+mod streams;
+
+use std::path::PathBuf;
+
+use topk_ids_tests::{Workdir, checkout};
+
+fn shared(path: &str) -> PathBuf {
+    checkout().join("../shared").join(path)
+}
+
+fn workdir() -> Workdir {
+    Workdir::new(
+        std::env::var_os("TOPK_IDS").unwrap_or(env!("CARGO_BIN_EXE_topk-ids-under-test").into()),
+    )
+}

@@ -1,0 +1,29 @@
+//! The tests that need nothing but the checkout.
+
+mod bad_input;
+mod command_line;
+mod docs;
+mod library;
+mod long_streams;
+mod possible_worlds;
+mod reading;
+mod traits;
+
+use topk_ids_tests::Workdir;
+
+const BINARY: &str = env!("CARGO_BIN_EXE_topk-ids-under-test");
+
+fn workdir() -> Workdir {
+    Workdir::new(BINARY)
+}
+
+/// A folder with the paper's Tables 1 and 2.
+fn paper() -> Workdir {
+    workdir()
+        .file("stream.csv", include_str!("../../examples/paper/stream.csv"))
+        .file("repository.csv", include_str!("../../examples/paper/repository.csv"))
+        .file("rules.txt", include_str!("../../examples/paper/rules.txt"))
+}
+
+const PAPER_RUN: &str =
+    "run stream.csv --repository repository.csv --rules rules.txt --window 3 -k 2";

@@ -1,0 +1,90 @@
+//! The forms that input takes, and what is found in it.
+
+use std::io::Write;
+
+use flate2::Compression;
+use flate2::write::GzEncoder;
+
+use crate::workdir;
+
+const CSV: &str = "time,a,b\n10:00,1.5,2\n10:01,2.5,\n10:02,NA,4\n10:03,1,3.5\n";
+
+fn gzipped(text: &str) -> Vec<u8> {
+    let mut encoder = GzEncoder::new(Vec::new(), Compression::default());
+    encoder.write_all(text.as_bytes()).unwrap();
+    encoder.finish().unwrap()
+}
+
+#[test]
+fn every_form_of_a_log_gives_the_same_output() {
+    let jsonl = r#"{"time":"10:00","a":1.5,"b":2}
+        {"b":null,"time":"10:01","a":"2.5"}
+
+        {"time":"10:02","b":[[4,1]]}
+        {"time":"10:03","a":1,"b":3.5}"#;
+    let forms = [
+        CSV.replace(',', ";").replace('.', ",").into_bytes(),
+        CSV.replace(',', "\t").into_bytes(),
+        format!("\u{feff}{}", CSV.replace('\n', "\r\n")).into_bytes(),
+        CSV.replace('\n', ",\n\n").replace("1.5", "\"1.5\"").replace("NA", " -200.0 ").into_bytes(),
+        jsonl.into(),
+        gzipped(jsonl),
+        [gzipped(&CSV[..20]), gzipped(&CSV[20..])].concat(),
+    ];
+    let flags = "-k 2 --alpha 0 --emit every --missing -200";
+    let expected = workdir().file("log", CSV).run(&format!("run log {flags}")).ok().stdout;
+    assert_eq!(expected.lines().last(), Some("4,2,4,1.0,4.5,4.5,4.5,10:03,"));
+    for form in forms {
+        let dir = workdir().file("log", form);
+        assert_eq!(dir.run(&format!("run log {flags}")).ok().stdout, expected);
+        assert_eq!(dir.run_on("log", &format!("run - {flags}")).ok().stdout, expected);
+    }
+}
+
+#[test]
+fn only_measurements_are_ranked_by_default() {
+    let dir = workdir().file("log.csv", "No,year,month,day,hour,sensor_id,wd,pm,co\n1,2013,3,1,0,7,N,3,300\n2,2013,3,1,1,7,E,4,900\n");
+    let outcome = dir.run("run log.csv --emit final -k 1").ok();
+    assert!(
+        outcome.stdout.ends_with("2,1,2,1.0,904.0,904.0,904.0,2013-03-01 01:00,\n"),
+        "{}",
+        outcome.stdout
+    );
+    outcome.says(&[
+        "pm + co",
+        "No (row counter)",
+        "hour (calendar)",
+        "sensor_id (key)",
+        "wd (text)",
+        "\"co\" swamps",
+    ]);
+}
+
+#[test]
+fn a_marker_can_be_limited_to_one_column() {
+    let dir = workdir().file("log.csv", "a,b\n1,1\n99,99.0\n");
+    let outcome = dir.run("run log.csv --missing B=99 --emit final --format jsonl").ok();
+    assert_eq!(outcome.answers("score")[0][&2], 100.0);
+}
+
+#[test]
+fn repository_columns_match_by_name() {
+    let dir = workdir()
+        .file("log.csv", "a,b\n1,\n")
+        .file("past.jsonl", r#"{"x":0,"B":7,"A":1}"#)
+        .file("rules.txt", "a [0, 0] -> b [0, 0]");
+    let outcome = dir
+        .run("run log.csv --repository past.jsonl --rules rules.txt --emit final --format jsonl")
+        .ok();
+    assert_eq!(outcome.answers("score")[0][&1], 8.0);
+}
+
+#[test]
+fn what_is_left_out_is_mentioned() {
+    let dir = workdir()
+        .file("log.csv", "a,b\n1,1\n2,oops\n3,3\n")
+        .file("log.jsonl", "{\"a\":1}\n{\"a\":2,\"b\":3}\n");
+    dir.run("run log.csv --weights a").ok().says(&["line 3, column 2", "oops"]);
+    dir.run_on("log.jsonl", "run -").ok().says(&["line 2", "\"b\"", "--weights"]);
+    dir.run_on("log.jsonl", "run - --weights b").ok().says(&["1 row that could not be imputed"]);
+}
