@@ -3,11 +3,16 @@
 //! An index holds immutable [`Points`] and knows nothing of rules.
 
 mod index;
+mod kd;
 mod points;
+mod projection;
+mod r_star;
 mod scan;
 mod sorted;
 
 pub use index::{RepositoryIndex, Summary};
+pub use kd::Kd;
 pub use points::Points;
+pub use r_star::RStar;
 pub use scan::Scan;
 pub use sorted::Sorted;
