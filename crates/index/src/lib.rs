@@ -2,6 +2,7 @@
 //!
 //! An index holds immutable [`Points`] and knows nothing of rules.
 
+mod clustered;
 mod index;
 mod kd;
 mod points;
@@ -10,6 +11,7 @@ mod r_star;
 mod scan;
 mod sorted;
 
+pub use clustered::{Clustered, ClusteredOptions};
 pub use index::{RepositoryIndex, Summary};
 pub use kd::Kd;
 pub use points::Points;
