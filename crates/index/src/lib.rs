@@ -3,6 +3,8 @@
 //! An index holds immutable [`Points`] and knows nothing of rules.
 
 mod clustered;
+#[cfg(test)]
+mod equivalence;
 mod index;
 mod kd;
 mod points;

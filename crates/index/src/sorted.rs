@@ -2,6 +2,7 @@ use std::ops::Range;
 
 use topk_ids_model::Interval;
 
+use crate::projection::by_selectivity;
 use crate::{Points, RepositoryIndex, Summary};
 
 /// Points in one block of [`Sorted::block_values`].
@@ -27,10 +28,8 @@ pub struct Sorted {
 impl Sorted {
     /// Sorts the `points`.
     pub fn new(points: Points) -> Self {
-        let (axis, positions) = (0..points.axes())
-            .map(|axis| (axis, order_along(&points, axis)))
-            .min_by_key(|(axis, order)| neighbours_along(&points, *axis, order))
-            .expect("points have an axis");
+        let axis = by_selectivity(&points)[0].axis;
+        let positions = order_along(&points, axis);
         let mut sorted = Points::new(points.reach().to_vec());
         let mut entries = Vec::with_capacity(positions.len());
         for &position in &positions {
@@ -97,19 +96,6 @@ fn order_along(points: &Points, axis: usize) -> Vec<u32> {
     order
 }
 
-/// The pairs of points within reach of each other on `axis`: what searches along it would test.
-fn neighbours_along(points: &Points, axis: usize, order: &[u32]) -> usize {
-    let coordinate = |position: u32| points.coordinates(position)[axis];
-    let (mut first, mut pairs) = (0, 0);
-    for (rank, &position) in order.iter().enumerate() {
-        while coordinate(order[first]) < coordinate(position) - points.reach()[axis] {
-            first += 1;
-        }
-        pairs += rank - first;
-    }
-    pairs
-}
-
 /// Where the entries of each equal-width cell start.
 #[derive(Debug)]
 struct Directory {
@@ -150,43 +136,5 @@ impl Directory {
     fn cell(&self, coordinate: f64) -> Range<usize> {
         let cell = self.cell_number(coordinate);
         self.starts[cell] as usize..self.starts[cell + 1] as usize
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
-
-    use super::*;
-    use crate::Scan;
-
-    proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
-
-        #[test]
-        fn equals_a_scan(
-            axes in 1_usize..4,
-            spread in 1..30_i32,
-            rows in prop::collection::vec([0..30_i32, 0..30, 0..30, -500..500], 0..300),
-            sides in prop::collection::vec((-3..32, 0..20), 3),
-        ) {
-            let mut points = Points::new(vec![2.0; axes]);
-            for row in rows {
-                points.push(&row.map(|cell| f64::from(cell % spread))[..axes], row[3].into());
-            }
-            let side = |&(low, width): &(i32, i32)| Interval::new(low.into(), (low + width).into());
-            let sides: Vec<_> = sides[..axes].iter().map(side).collect();
-            let (mut expected, mut found) = (Vec::new(), Vec::new());
-            Scan::new(points.clone()).search(&sides, &mut expected);
-
-            let sorted = Sorted::new(points.clone());
-            sorted.search(&sides, &mut found);
-            found.sort_unstable();
-            prop_assert_eq!(&found, &expected);
-            let values = Interval::spanning(expected.iter().map(|&at| points.value(at)));
-            let exact = (axes == 1).then_some(Summary::new(values, !expected.is_empty()));
-            prop_assert_eq!(sorted.summarise(&sides, 0), exact);
-        }
     }
 }
