@@ -1,5 +1,4 @@
-use topk_ids_model::ComponentError;
-
+use crate::imputer::nothing_to_save;
 use crate::{Block, Donors, Forecast, Imputation, Imputer, IncompleteRow};
 
 /// Imputation by differential dependencies (§3.2.2 and §4).
@@ -20,11 +19,7 @@ impl Dd {
 
 impl Imputer for Dd {
     fn arrive(&mut self, row: &IncompleteRow<'_>, forecast: &mut Forecast) {
-        for &column in row.holes {
-            if let Some(donors) = self.donors.of(column) {
-                forecast.bound(column, donors.range);
-            }
-        }
+        self.donors.bound(row, forecast);
     }
 
     fn impute(&self, row: &IncompleteRow<'_>) -> Imputation {
@@ -36,21 +31,8 @@ impl Imputer for Dd {
     }
 
     fn tighten(&self, row: &IncompleteRow<'_>, depth: u32, forecast: &mut Forecast) -> bool {
-        let mut tighter = false;
-        for &column in row.holes {
-            let Some(donors) = self.donors.of(column) else { return false };
-            let range = donors.range_at(row.cells, depth);
-            tighter |= range.is_some();
-            forecast.bound(column, range.unwrap_or(donors.range));
-        }
-        tighter
+        self.donors.tighten(row, depth, forecast, |_, _| true)
     }
 
-    fn save(&self) -> Option<Vec<u8>> {
-        Some(Vec::new())
-    }
-
-    fn restore(&mut self, _: &[u8]) -> Result<(), ComponentError> {
-        Ok(())
-    }
+    nothing_to_save!();
 }

@@ -91,6 +91,10 @@ impl Donors {
         Ok(Self { repository, columns })
     }
 
+    pub(crate) fn repository(&self) -> &Repository {
+        &self.repository
+    }
+
     #[inline]
     pub(crate) fn of(&self, column: usize) -> Option<&ColumnDonors> {
         self.columns[column].as_ref()
@@ -144,29 +148,16 @@ impl ColumnDonors {
     /// The rules whose determinants are all observed in `cells`.
     #[inline]
     pub(crate) fn usable(&self, cells: &[f64]) -> impl Iterator<Item = &IndexedRule> {
-        let observed = |column: usize| !cells[column].is_nan();
-        self.rules.iter().filter(move |indexed| indexed.rule.columns().all(observed))
-    }
-
-    /// A range for the donors of any non-empty node of the lattice, or of level 0 if there is none.
-    /// `None` if no index has anything to say at this `depth`.
-    #[inline]
-    pub(crate) fn range_at(&self, cells: &[f64], depth: u32) -> Option<Interval> {
-        let (mut values, mut occupied) = (Interval::EMPTY, false);
-        for rule in self.usable(cells) {
-            let summary = rule.summarise(cells, depth)?;
-            values = values.hull(summary.values);
-            occupied |= summary.occupied;
-        }
-        match (occupied, values.is_empty()) {
-            (true, _) => Some(values),
-            (false, false) => Some(values.hull(self.everyone.range())),
-            (false, true) => (depth == 0).then(|| self.everyone.range()),
-        }
+        self.rules.iter().filter(|indexed| indexed.is_usable(cells))
     }
 }
 
 impl IndexedRule {
+    #[inline]
+    pub(crate) fn is_usable(&self, cells: &[f64]) -> bool {
+        self.rule.columns().all(|column| !cells[column].is_nan())
+    }
+
     /// Appends the repository rows that satisfy the rule.
     pub(crate) fn search(&self, cells: &[f64], rows: &mut Vec<u32>) {
         let start = rows.len();
@@ -177,7 +168,7 @@ impl IndexedRule {
     }
 
     #[inline]
-    fn summarise(&self, cells: &[f64], depth: u32) -> Option<Summary> {
+    pub(crate) fn summarise(&self, cells: &[f64], depth: u32) -> Option<Summary> {
         self.space.index.summarise(&self.sides(cells), depth)
     }
 

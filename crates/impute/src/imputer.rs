@@ -36,6 +36,11 @@ pub trait Imputer: Send + Sync {
         let _ = memos;
     }
 
+    /// Named figures about its own work so far, for a run's statistics. No answer depends on them.
+    fn measures(&self) -> Vec<(&'static str, f64)> {
+        Vec::new()
+    }
+
     /// All that `arrive` has learnt, or `None` if it cannot be saved.
     fn save(&self) -> Option<Vec<u8>> {
         None
@@ -47,6 +52,20 @@ pub trait Imputer: Send + Sync {
         Err(ComponentError::refused("it cannot be restored from a saved state"))
     }
 }
+
+/// `save` and `restore` for an [`Imputer`] that learns nothing from the stream.
+macro_rules! nothing_to_save {
+    () => {
+        fn save(&self) -> Option<Vec<u8>> {
+            Some(Vec::new())
+        }
+
+        fn restore(&mut self, _: &[u8]) -> Result<(), topk_ids_model::ComponentError> {
+            Ok(())
+        }
+    };
+}
+pub(crate) use nothing_to_save;
 
 /// A row as an imputer sees it.
 #[derive(Clone, Copy, Debug)]

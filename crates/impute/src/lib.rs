@@ -5,9 +5,14 @@ mod donors;
 mod imputation;
 mod imputer;
 mod last;
+mod mean;
+mod ranges;
+mod zero;
 
 pub use dd::Dd;
 pub use donors::{BuildIndex, Dependency, Donors};
 pub use imputation::{Block, Imputation};
 pub use imputer::{Forecast, Imputer, IncompleteRow};
 pub use last::Last;
+pub use mean::Mean;
+pub use zero::Zero;

@@ -1,0 +1,82 @@
+use topk_ids_model::{Distribution, Interval, decimal};
+
+use crate::imputer::nothing_to_save;
+use crate::{Block, Donors, Forecast, Imputation, Imputer, IncompleteRow};
+
+/// The mean of the donors of [`Dd`](crate::Dd), for certain: the imputer of Mean+Topk (§7.1.5).
+///
+/// It is rounded to 13 or 14 significant digits, so that the mean of 0.1 and 0.2 ties with 0.15.
+pub struct Mean {
+    donors: Donors,
+    /// For each column with donors, the mean of level 0.
+    overall: Vec<Option<f64>>,
+}
+
+impl Mean {
+    /// Imputes from these `donors`.
+    pub fn new(donors: Donors) -> Self {
+        let repository = donors.repository();
+        let overall = |column| {
+            // Level 0 is promised the range of its bins, which is a point if there is one bin.
+            let promised = donors.of(column)?.everyone.range();
+            Some(mean(repository.observed(column))?.clamp(promised.low, promised.high))
+        };
+        let overall = (0..repository.width()).map(overall).collect();
+        Self { donors, overall }
+    }
+}
+
+impl Imputer for Mean {
+    fn arrive(&mut self, row: &IncompleteRow<'_>, forecast: &mut Forecast) {
+        self.donors.bound(row, forecast);
+    }
+
+    fn impute(&self, row: &IncompleteRow<'_>) -> Imputation {
+        let repository = self.donors.repository();
+        let fill = |&column: &usize| {
+            let rows = self.donors.best(column, row.cells);
+            let value = mean(rows.iter().map(|&row| repository.row(row as usize)[column]));
+            let value =
+                value.or(self.overall[column]).expect("only a hole with a range is imputed");
+            Block::single(column, Distribution::certain(value))
+        };
+        row.holes.iter().map(fill).collect()
+    }
+
+    fn tighten(&self, row: &IncompleteRow<'_>, depth: u32, forecast: &mut Forecast) -> bool {
+        self.donors.tighten(row, depth, forecast, |_, _| true)
+    }
+
+    nothing_to_save!();
+}
+
+/// Never outside the span of the `values`; `None` if there are none.
+fn mean(values: impl Iterator<Item = f64>) -> Option<f64> {
+    // Each index lists donors in its own order, which must not reach the last digit.
+    let mut values: Vec<f64> = values.collect();
+    values.sort_unstable_by(f64::total_cmp);
+    let span = Interval::new(*values.first()?, *values.last()?);
+    let mean = values.iter().copied().fold(0.0, decimal::add) / values.len() as f64;
+    // A quotient need not be a short decimal, so its error is kept a digit further from the cut.
+    Some(decimal::round(mean, 10.0 * mean.abs()).clamp(span.low, span.high) + 0.0)
+}
+
+#[cfg(test)]
+mod tests {
+    fn mean(values: &[f64]) -> f64 {
+        super::mean(values.iter().copied()).unwrap()
+    }
+
+    #[test]
+    fn equal_means_tie() {
+        assert_eq!(mean(&[0.1, 0.2]), 0.15);
+        assert_eq!(mean(&[-1000.1, 1000.4]), 0.15);
+        assert_eq!(mean(&[0.1, 0.2].repeat(15_000)), 0.15);
+        assert_eq!(mean(&[0.1, 0.2, 0.4]), mean(&[-0.7, 0.0, 1.4].repeat(7)));
+    }
+
+    #[test]
+    fn rounding_does_not_leave_the_donors() {
+        assert_eq!(mean(&[5.827000141143799; 3]), 5.827000141143799);
+    }
+}
