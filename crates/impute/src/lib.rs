@@ -2,6 +2,7 @@
 
 mod dd;
 mod donors;
+mod fractal;
 mod imputation;
 mod imputer;
 mod last;
@@ -11,6 +12,7 @@ mod zero;
 
 pub use dd::Dd;
 pub use donors::{BuildIndex, Dependency, Donors};
+pub use fractal::DdFractal;
 pub use imputation::{Block, Imputation};
 pub use imputer::{Forecast, Imputer, IncompleteRow};
 pub use last::Last;
