@@ -1,5 +1,6 @@
 //! Imputers: each turns the holes of a row into probability distributions.
 
+mod constraint;
 mod dd;
 mod donors;
 mod fractal;
@@ -10,6 +11,7 @@ mod mean;
 mod ranges;
 mod zero;
 
+pub use constraint::Constraint;
 pub use dd::Dd;
 pub use donors::{BuildIndex, Dependency, Donors};
 pub use fractal::DdFractal;
