@@ -30,9 +30,30 @@ const METHODS: &[Method] = &[
         engine: Some(|builder| builder.synopsis("recompute")),
         sample: Some(100),
     },
+    Method {
+        name: "topk-ids",
+        engine: Some(|builder| builder.method("topk-ids")),
+        sample: Some(30_000),
+    },
+    Method {
+        name: "dd+ptk",
+        engine: Some(|builder| builder.method("dd+ptk")),
+        sample: Some(30_000),
+    },
+    Method {
+        name: "dd+ptk, scan",
+        engine: Some(|builder| builder.method("dd+ptk").index("scan")),
+        sample: Some(3000),
+    },
 ];
 
-const RATIOS: &[(&str, &str)] = &[("lazy", "btreeset"), ("recompute", "lazy")];
+const RATIOS: &[(&str, &str)] = &[
+    ("lazy", "btreeset"),
+    ("recompute", "lazy"),
+    ("recompute", "topk-ids"),
+    ("dd+ptk", "topk-ids"),
+    ("dd+ptk, scan", "topk-ids"),
+];
 
 impl Method {
     fn rows(&self) -> usize {

@@ -2,7 +2,8 @@ use std::fs::File;
 use std::io::{BufRead, BufReader};
 
 use flate2::read::GzDecoder;
-use topk_ids_tests::assert_same;
+use topk_ids::ComponentKind;
+use topk_ids_tests::{assert_same, built_in, pruner_subsets};
 
 use crate::{shared, workdir};
 
@@ -106,7 +107,7 @@ fn each_stream_ranks_with_no_flags() {
 }
 
 #[test]
-fn tuned_paths_equal_recompute_on_slices() {
+fn all_combinations_equal_recompute_on_slices() {
     for stream in STREAMS {
         let dir = workdir().file("slice.csv", stream.slice()).file("rules.txt", stream.rules);
         for imputer in ["--imputer last", "--rules rules.txt"] {
@@ -118,11 +119,39 @@ fn tuned_paths_equal_recompute_on_slices() {
                     .answers("p")
             };
             let expected = run("--synopsis recompute --index scan");
-            let found = run("--synopsis lazy");
-            assert_eq!((found.len(), expected.len()), (1200, 1200));
-            for (t, (found, expected)) in (1..).zip(found.iter().zip(&expected)) {
-                assert_same(found, expected, &format!("{} {imputer}, t={t}", stream.file));
+            assert_eq!(expected.len(), 1200);
+            for flags in combinations(imputer.contains("rules")) {
+                let found = run(&flags);
+                assert_eq!(found.len(), expected.len());
+                for (t, (found, expected)) in (1..).zip(found.iter().zip(&expected)) {
+                    assert_same(
+                        found,
+                        expected,
+                        &format!("{} {imputer} {flags}, t={t}", stream.file),
+                    );
+                }
             }
         }
     }
+}
+
+/// Each synopsis that can take a large window, with each index and each subset of pruners that it uses.
+fn combinations(uses_index: bool) -> Vec<String> {
+    let list =
+        |subset: Vec<String>| if subset.is_empty() { "none".into() } else { subset.join(",") };
+    let with_pruners = |pruners: String| {
+        ["lazy", "tdl"].map(|synopsis| format!("--synopsis {synopsis} --pruners {pruners}"))
+    };
+    let synopses: Vec<_> = pruner_subsets()
+        .into_iter()
+        .map(list)
+        .flat_map(with_pruners)
+        .chain(["--synopsis ptk".into()])
+        .collect();
+    if !uses_index {
+        return synopses;
+    }
+    let with_index =
+        |index: String| synopses.iter().map(move |flags| format!("{flags} --index {index}"));
+    built_in(ComponentKind::Index).into_iter().flat_map(with_index).collect()
 }

@@ -4,7 +4,9 @@ use crate::{PAPER_RUN, paper, workdir};
 
 #[test]
 fn bad_streams() {
-    let cases: [(&[u8], &[&str]); 15] = [
+    let cases: [(&[u8], &[&str]); 17] = [
+        (b"a,n\n1,\"x\n2,y\n3,\"z\n", &["line 2", "never closed"]),
+        (b"2020-01-01 00:00,1.5\n", &["line 1", "column names"]),
         (b"a,b\r\n1,2\r\n\r\n3,oops\r\n", &["log, line 4, column 2 (\"b\")", "--missing \"oops\""]),
         (b"a,b\n1,2\ninf,4\n", &["line 3, column 1", "infinite"]),
         (b"a,b\n1,1e999\n", &["line 2, column 2", "infinite"]),
@@ -16,7 +18,7 @@ fn bad_streams() {
         (b"name\nx\n", &["name (text)", "--weights"]),
         (b"", &["log", "empty"]),
         (b"a\0,\0b\0", &["not UTF-8 text"]),
-        (b"\x1f\x8b\x08", &["log", "cannot read"]),
+        (b"\x1f\x8b\x08", &["log", "cut short"]),
         (b"{\"a\":1}\n{\"a\":}\n", &["line 2, column 6", "one JSON object a line"]),
         (b"{\"a\":[[1,0.5],[2,0.4]]}\n", &["line 1, column \"a\"", "sum to 0.9"]),
         (b"{\"a\":[[1,1.5],[2,-0.5]]}\n", &["line 1", "from 0 to 1"]),
@@ -52,7 +54,10 @@ fn bad_rules_and_repositories() {
 #[test]
 fn wrong_usage() {
     let dir = paper().file("c.ron", "(k: 2,\n windw: 3)");
-    let cases: [(&str, &[&str]); 16] = [
+    let cases: [(&str, &[&str]); 19] = [
+        ("--window 15m", &["counts rows"]),
+        ("--pruners none,top", &["none alone"]),
+        ("--method best", &["\"best\"", "dd+ptk"]),
         ("-k 0", &["-k must be at least 1"]),
         ("--alpha 1", &["--alpha", "below 1"]),
         ("--alpha -0.1", &["--alpha", "at least 0"]),

@@ -151,3 +151,38 @@ fn generated_files_are_the_same_everywhere_and_run() {
     let (imputed, truth) = (scores("stream.csv"), scores("truth.csv"));
     assert!([1, 2].iter().all(|row| (imputed[0][row] - truth[0][row]).abs() <= 0.00005));
 }
+
+#[test]
+fn a_scales_warm_up_does_not_show_the_imputer_later_rows() {
+    let dir = workdir().file("log.csv", "a\n10\n11\nNA\n12\n500\n13\n");
+    let answers = |scale| {
+        dir.run(&format!("run log.csv -k 1 --alpha 0 --emit every --format jsonl --scale {scale}"))
+            .ok()
+            .answers("p")
+    };
+    assert_eq!(answers("minmax"), answers("none"));
+}
+
+#[test]
+fn a_setting_with_no_effect_is_mentioned() {
+    let flags = "--imputer last --synopsis recompute --pruners top";
+    paper()
+        .run(&format!("{PAPER_RUN} {flags}"))
+        .ok()
+        .says(&["--pruners has no effect", "--index have no effect"]);
+}
+
+#[test]
+fn every_method_runs_and_pruners_are_counted() {
+    let dir = paper();
+    for method in built_in(ComponentKind::Method) {
+        let outcome =
+            dir.run(&format!("{PAPER_RUN} --method {method} --emit every --format jsonl")).ok();
+        assert_eq!(outcome.answers("p")[1], Probabilities::from([(1, 1.0), (2, 1.0)]), "{method}");
+    }
+    dir.run("run stream.csv --repository repository.csv --rules rules.txt -k 1 --method topk-ids --pruners mid,top --stats s.json").ok();
+    assert_eq!(
+        serde_json::from_str::<Value>(&dir.read("s.json")).unwrap()["pruned"],
+        json!({"mid": 4, "top": 0})
+    );
+}

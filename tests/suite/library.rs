@@ -134,3 +134,20 @@ fn a_row_imputed_late_gets_the_distribution_of_its_arrival() {
         }
     }
 }
+
+/// Each row scores 59/300, as a bin mean that is reached in different ways.
+#[test]
+fn equal_bin_means_tie() {
+    let mut engine = Engine::builder(["a", "b", "c"]).k(1).max_instances(1).build().unwrap();
+    let cell =
+        |column, values: &[f64]| (column, Distribution::uniform(values.iter().copied()).unwrap());
+    for (a, b, c) in [
+        ([0.1, 0.2, 0.29], 0.0, 0.0),
+        ([5.1, 5.2, 5.29], -4.9, -0.1),
+        ([0.0, 0.1, 0.19], 0.07, 0.03),
+    ] {
+        engine.push(Row::new(&[MISSING, b, c]).uncertain(&[cell(0, &a)])).unwrap();
+        let newest = engine.t();
+        assert_eq!(scores(&mut engine), [(newest, 0.196666666667)]);
+    }
+}

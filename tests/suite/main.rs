@@ -2,7 +2,9 @@
 
 mod bad_input;
 mod command_line;
+mod conformance;
 mod docs;
+mod lemmas;
 mod library;
 mod long_streams;
 mod possible_worlds;

@@ -10,7 +10,9 @@ use proptest::prelude::*;
 use topk_ids::{
     ComponentKind, Distribution, Engine, EngineBuilder, MISSING, Repository, Row, Rule, Within,
 };
-use topk_ids_tests::{Probabilities, assert_changes, assert_same, built_in, probabilities, seeded};
+use topk_ids_tests::{
+    Probabilities, assert_changes, assert_same, built_in, probabilities, pruner_subsets, seeded,
+};
 
 const COLUMNS: [&str; 3] = ["a", "b", "c"];
 
@@ -186,15 +188,19 @@ fn push(engine: &mut Engine, row: &[Cell; 3]) {
 }
 
 proptest! {
-    #![proptest_config(seeded(600))]
+    #![proptest_config(seeded(300))]
 
     #[test]
-    fn every_index_and_synopsis_gives_the_oracles_answer(case in cases()) {
+    fn every_index_and_synopsis_with_any_pruners_gives_the_oracles_answer(case in cases()) {
         let expected = case.expected();
         prop_assume!(expected.is_some());
         for synopsis in built_in(ComponentKind::Synopsis) {
             for index in built_in(ComponentKind::Index) {
-                case.check(&case.builder().synopsis(&synopsis).index(index), expected.as_ref().unwrap());
+                let builder = case.builder().synopsis(&synopsis).index(index);
+                // The oracle asks no pruners, and is slow.
+                for pruners in pruner_subsets().into_iter().take(if synopsis == "oracle" { 1 } else { usize::MAX }) {
+                    case.check(&builder.clone().pruners(pruners), expected.as_ref().unwrap());
+                }
             }
         }
     }

@@ -88,3 +88,45 @@ fn what_is_left_out_is_mentioned() {
     dir.run_on("log.jsonl", "run -").ok().says(&["line 2", "\"b\"", "--weights"]);
     dir.run_on("log.jsonl", "run - --weights b").ok().says(&["1 row that could not be imputed"]);
 }
+
+#[test]
+fn a_column_that_was_misjudged_is_mentioned() {
+    let late = format!("a,b\n{}1.5,900\n", "1.5,\n".repeat(1000));
+    let dir = workdir().file("late.csv", late).file("err.csv", "a,b\nERR,1\n100,2\n");
+    dir.run("run late.csv -q").ok().says(&["line 1002, column 2", "--weights"]);
+    dir.run_on("err.csv", "run -").ok().says(&["ranked by   b", "line 3, column 1", "--weights"]);
+}
+
+#[test]
+fn a_likely_key_is_suggested() {
+    let dir = workdir().file("log.csv", "sensor_id,temp\n1,10\n2,50\n1,\n");
+    dir.run("run log.csv").ok().says(&["--key \"sensor_id\""]);
+    assert!(!dir.run("run log.csv --key sensor_id").ok().stderr.contains("warning"));
+}
+
+#[test]
+fn with_one_column_a_blank_line_is_a_hole() {
+    workdir()
+        .file("log.csv", "temp\n1\n5\n\n\n3\n\n")
+        .run("run log.csv")
+        .ok()
+        .says(&["5 rows", "2 in 2 rows"]);
+}
+
+#[test]
+fn a_quoted_field_may_span_lines() {
+    let dir = workdir().file("log.csv", "a,note\n1.5,\"x\n\"\"y\"\"\"\n2.5,z\n");
+    assert_eq!(
+        dir.run("run log.csv --show note --format jsonl").ok().records()[0]["show"]["note"],
+        "x\n\"y\""
+    );
+}
+
+#[test]
+fn a_short_name_is_a_calendar_part_only_among_the_others() {
+    workdir()
+        .file("log.csv", "year,month,day,min,max\n2020,1,1,3,9\n")
+        .run("run log.csv")
+        .ok()
+        .says(&["min + max"]);
+}

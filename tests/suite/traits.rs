@@ -1,17 +1,10 @@
-//! The traits under joint imputation, removal out of order, many windows and checkpoints.
+//! The traits under joint imputation, many windows and checkpoints. The conformance kit removes rows
+//! out of order.
 
-use std::collections::BTreeMap;
-
-use proptest::collection::vec;
-use proptest::prelude::*;
-use topk_ids::component::{
-    Block, Effect, Forecast, Imputation, Imputer, IncompleteRow, KeyId, LiveRow, LiveRows, Slot,
-    WindowSynopsis,
-};
-use topk_ids::{Distribution, Engine, Interval, MISSING, Query, Registry};
+use topk_ids::component::{Block, Forecast, Imputation, Imputer, IncompleteRow, KeyId};
+use topk_ids::{Distribution, Engine, Interval, MISSING, Registry, Row};
 use topk_ids_impute::Last;
-use topk_ids_synopsis::Lazy;
-use topk_ids_tests::{Probabilities, assert_same, probabilities, seeded};
+use topk_ids_tests::{Probabilities, probabilities};
 
 /// Fills two holes with (0, 10) or (10, 0), never with (0, 0) or (10, 10).
 struct Seesaw;
@@ -39,91 +32,20 @@ fn holes_can_be_imputed_jointly() {
     assert_eq!(probabilities(&mut engine), Probabilities::from([(1, 0.75), (2, 0.25)]));
 }
 
-/// Rows whose bounds are loose until they are resolved.
-#[derive(Default)]
-struct Rows(BTreeMap<Slot, (LiveRow, Distribution)>);
-
-impl LiveRows for Rows {
-    fn row(&self, slot: Slot) -> LiveRow {
-        self.0[&slot].0
-    }
-
-    fn tighten(&mut self, _: Slot) -> Option<Interval> {
-        None
-    }
-
-    fn resolve(&mut self, slot: Slot) -> &Distribution {
-        let (row, scores) = self.0.get_mut(&slot).unwrap();
-        row.bounds = scores.range();
-        scores
-    }
-
-    fn resolved(&self, slot: Slot) -> Option<&Distribution> {
-        let (row, scores) = &self.0[&slot];
-        (row.bounds == scores.range()).then_some(scores)
-    }
-}
-
-impl Rows {
-    fn oldest_first(&self) -> Vec<(LiveRow, Distribution)> {
-        let mut rows: Vec<_> = self.0.values().cloned().collect();
-        rows.sort_by_key(|row| row.0.number);
-        rows
-    }
-
-    fn expected(&self, query: Query) -> Probabilities {
-        let rows = self.oldest_first();
-        let window: Vec<Vec<_>> = rows
-            .iter()
-            .map(|row| row.1.instances().iter().map(|i| (i.value, i.p)).collect())
-            .collect();
-        let answer = topk_ids_oracle::answer(&window, query.k, query.alpha).unwrap();
-        answer.into_iter().map(|(row, p)| (rows[row].0.number, p)).collect()
-    }
-
-    fn answer_of(&mut self, synopsis: &mut impl WindowSynopsis) -> Probabilities {
-        let mut answers = Vec::new();
-        synopsis.answer(self, &mut answers).unwrap();
-        answers.iter().map(|answer| (self.row(answer.slot).number, answer.p)).collect()
-    }
-}
-
-proptest! {
-    #![proptest_config(seeded(300))]
-
-    /// Each step empties a slot, and most put a new row there.
-    #[test]
-    fn rows_can_leave_in_any_order_and_a_replay_gives_the_same_bits(
-        steps in vec((0..6_usize, vec((0..8, 1..5), 0..4)), 1..30),
-        k in 1..4_usize,
-        alpha in prop::sample::select(vec![0.0, 0.3, 0.7]),
-    ) {
-        let query = Query::new(k, alpha);
-        let (mut rows, mut synopsis, mut members) = (Rows::default(), Lazy::new(query), Probabilities::new());
-        for (number, (slot, scores)) in (1..).zip(steps) {
-            let (slot, mut effects) = (Slot::new(slot), Vec::new());
-            if rows.0.contains_key(&slot) {
-                effects.push(synopsis.remove(slot, &mut rows));
-                rows.0.remove(&slot);
-            }
-            if let Some(scores) = Distribution::weighted(scores.iter().map(|&(score, weight)| (f64::from(score), f64::from(weight)))) {
-                let row = LiveRow::new(slot, number, Interval::new(-1.0, scores.range().high + 1.0), None);
-                rows.0.insert(slot, (row, scores));
-                effects.push(synopsis.insert(&row, &mut rows));
-            }
-            if effects.contains(&Effect::MembersMayDiffer) {
-                members = rows.answer_of(&mut synopsis);
-                assert_same(&members, &rows.expected(query), "");
-            }
-            prop_assert!(members.keys().eq(rows.expected(query).keys()));
+/// A checkpoint holds the live rows, and replaying them rebuilds the synopsis.
+#[test]
+fn replaying_the_window_gives_the_same_bits() {
+    let cell =
+        |t: i32| [(0, Distribution::uniform((1..6).map(|n| f64::from(t * t * n % 37))).unwrap())];
+    let answer_of = |times: std::ops::Range<i32>| -> Vec<_> {
+        let mut engine = Engine::builder(["a"]).k(3).alpha(0.0).window(200).build().unwrap();
+        for t in times {
+            engine.push(Row::new(&[MISSING]).uncertain(&cell(t))).unwrap();
+            engine.changes().unwrap();
         }
-
-        let mut replayed = Lazy::new(query);
-        for (row, _) in rows.oldest_first() {
-            let _ = replayed.insert(&row, &mut rows);
-        }
-        prop_assert_eq!(rows.answer_of(&mut replayed), rows.answer_of(&mut synopsis));
-    }
+        engine.answer().unwrap().map(|answer| (answer.score, answer.p.to_bits())).collect()
+    };
+    assert_eq!(answer_of(0..700), answer_of(500..700));
 }
 
 /// Shows the imputer a wavering column, and returns the memo of each hole.

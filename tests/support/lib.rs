@@ -35,6 +35,15 @@ pub fn built_in(kind: ComponentKind) -> Vec<String> {
     Registry::new().list(kind).iter().map(|(name, _)| name.to_string()).collect()
 }
 
+/// Every subset of the built-in pruners.
+pub fn pruner_subsets() -> Vec<Vec<String>> {
+    built_in(ComponentKind::Pruner).iter().fold(vec![Vec::new()], |subsets, name| {
+        let with_it =
+            subsets.iter().map(|subset| [&subset[..], std::slice::from_ref(name)].concat());
+        subsets.iter().cloned().chain(with_it).collect()
+    })
+}
+
 /// The engine's current answer.
 pub fn probabilities(engine: &mut Engine) -> Probabilities {
     engine.answer().unwrap().map(|answer| (answer.row.number(), answer.p)).collect()

@@ -59,9 +59,12 @@ impl Workdir {
         Outcome::of(self.command(arguments).stdin(Stdio::null()))
     }
 
-    /// Runs the binary with the bytes of a file as its input.
+    /// Runs the binary with the bytes of a small file piped into it.
     pub fn run_on(&self, input: &str, arguments: &str) -> Outcome {
-        Outcome::of(self.command(arguments).stdin(fs::File::open(self.path().join(input)).unwrap()))
+        let (reader, mut writer) = std::io::pipe().unwrap();
+        std::io::copy(&mut fs::File::open(self.path().join(input)).unwrap(), &mut writer).unwrap();
+        drop(writer);
+        Outcome::of(self.command(arguments).stdin(reader))
     }
 }
 

@@ -9,6 +9,7 @@
 //! }
 //! ```
 
+mod components;
 mod console;
 mod generate;
 mod run;
@@ -41,6 +42,8 @@ enum Command {
     /// Generate the paper's synthetic data
     #[command(after_help = "Example:\n  topk-ids gen --distribution anti-correlated --out data")]
     Gen(generate::Generate),
+    /// List the imputers, indexes, pruners, synopses and methods
+    Components,
 }
 
 /// Runs the command that the process's arguments name, with the components of `registry`.
@@ -51,6 +54,7 @@ pub fn main(registry: Registry) -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Run(run) => run.execute(&registry, &console),
         Command::Gen(generate) => generate.execute(&console),
+        Command::Components => components::list(&registry, &console),
     };
     match outcome {
         Ok(()) | Err(Stop::OutputClosed) => ExitCode::SUCCESS,

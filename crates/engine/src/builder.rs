@@ -1,14 +1,15 @@
 use std::num::NonZeroU64;
 use std::sync::Arc;
 
-use topk_ids_impute::Dependency;
+use topk_ids_impute::{Dependency, Imputer};
 use topk_ids_model::{MAX_MAGNITUDE, Query, Repository, Rule, Schema};
+use topk_ids_synopsis::WindowSynopsis;
 
 use crate::ranking::Ranking;
-use crate::registry::{Assembly, Choices, ImputerInputs};
+use crate::registry::{Assembly, ImputerInputs};
 use crate::scorer::Scorer;
 use crate::view::{Inquiry, Scoring};
-use crate::{BuildError, Engine, Registry, Scale, Stats};
+use crate::{BuildError, Engine, Method, Registry, Scale, Stats};
 
 /// The settings of an [`Engine`]. All have defaults, and [`build`](Self::build) checks them.
 ///
@@ -38,9 +39,11 @@ pub struct EngineBuilder {
     weights: Option<Vec<(String, f64)>>,
     scale: Scale,
     repository: Option<Arc<Repository>>,
+    scale_sample: Option<Arc<Repository>>,
     rules: Option<Vec<Rule>>,
     max_instances: usize,
-    choices: Choices,
+    method: Option<String>,
+    choices: Method,
     registry: Registry,
 }
 
@@ -62,9 +65,11 @@ impl EngineBuilder {
             weights: None,
             scale: Scale::None,
             repository: None,
+            scale_sample: None,
             rules: None,
             max_instances: Self::DEFAULT_MAX_INSTANCES,
-            choices: Choices::default(),
+            method: None,
+            choices: Method::default(),
             registry: Registry::new(),
         }
     }
@@ -103,6 +108,11 @@ impl EngineBuilder {
         Self { repository: Some(repository.into()), ..self }
     }
 
+    /// Rows to fit the scale on in place of the repository. The imputer does not see them.
+    pub fn scale_sample(self, sample: impl Into<Arc<Repository>>) -> Self {
+        Self { scale_sample: Some(sample.into()), ..self }
+    }
+
     /// Differential dependencies between the columns.
     pub fn rules(self, rules: impl IntoIterator<Item = Rule>) -> Self {
         Self { rules: Some(rules.into_iter().collect()), ..self }
@@ -114,27 +124,28 @@ impl EngineBuilder {
     }
 
     /// What fills the holes: by default `dd` if there are rules, and else `last`.
-    pub fn imputer(mut self, imputer: impl Into<String>) -> Self {
-        self.choices.imputer = Some(imputer.into());
-        self
+    pub fn imputer(self, imputer: impl Into<String>) -> Self {
+        Self { choices: self.choices.imputer(imputer), ..self }
     }
 
     /// What the imputer searches the repository with: by default `sorted`.
-    pub fn index(mut self, index: impl Into<String>) -> Self {
-        self.choices.index = Some(index.into());
-        self
+    pub fn index(self, index: impl Into<String>) -> Self {
+        Self { choices: self.choices.index(index), ..self }
     }
 
     /// The pruners that the synopsis tries, in order: by default, those that make it fastest.
-    pub fn pruners(mut self, pruners: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        self.choices.pruners = Some(pruners.into_iter().map(Into::into).collect());
-        self
+    pub fn pruners(self, pruners: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { choices: self.choices.pruners(pruners), ..self }
     }
 
     /// What works out the answer: by default `lazy`.
-    pub fn synopsis(mut self, synopsis: impl Into<String>) -> Self {
-        self.choices.synopsis = Some(synopsis.into());
-        self
+    pub fn synopsis(self, synopsis: impl Into<String>) -> Self {
+        Self { choices: self.choices.synopsis(synopsis), ..self }
+    }
+
+    /// A named [`Method`], which chooses the components that are not chosen one by one.
+    pub fn method(self, method: impl Into<String>) -> Self {
+        Self { method: Some(method.into()), ..self }
     }
 
     /// Where components are looked up: by default, among the built-in ones.
@@ -148,12 +159,51 @@ impl EngineBuilder {
     /// If a setting is out of range, a name is unknown, or a component refuses.
     pub fn build(&self) -> Result<Engine, BuildError> {
         let window = self.check_numbers()?;
-        let mut assembly = Assembly::new(&self.registry, &self.choices)?;
+        let assembly = self.assembly()?;
+        let synopsis = assembly.synopsis(self.query)?;
+        let scoring = self.scoring(&assembly)?;
+        let width = self.schema.width();
+        Ok(Engine {
+            schema: self.schema.clone(),
+            query: self.query,
+            components: assembly.into_names(),
+            keys: self.repository.as_ref().map(|past| past.keys().clone()).unwrap_or_default(),
+            scoring,
+            inquiry: Inquiry::new(width),
+            ranking: Ranking::new(width, window, synopsis),
+            stats: Stats::default(),
+            next_retain: 0,
+        })
+    }
+
+    /// Builds the imputer alone, to test it.
+    ///
+    /// # Errors
+    /// As for [`build`](Self::build).
+    pub fn build_imputer(&self) -> Result<Box<dyn Imputer>, BuildError> {
+        self.check_numbers()?;
+        Ok(self.scoring(&self.assembly()?)?.imputer)
+    }
+
+    /// Builds the synopsis alone, with its pruners, to test it.
+    ///
+    /// # Errors
+    /// As for [`build`](Self::build).
+    pub fn build_synopsis(&self) -> Result<Box<dyn WindowSynopsis>, BuildError> {
+        self.check_numbers()?;
+        self.assembly()?.synopsis(self.query)
+    }
+
+    fn assembly(&self) -> Result<Assembly<'_>, BuildError> {
+        Assembly::new(&self.registry, self.method.as_deref(), self.choices.clone())
+    }
+
+    fn scoring(&self, assembly: &Assembly<'_>) -> Result<Scoring, BuildError> {
         let weights = self.weight_of_each_column()?;
         let rules = self.dependencies()?;
-        self.check_repository()?;
-        let synopsis = assembly.synopsis(self.query)?;
-        let scorer = Scorer::new(&self.schema, &weights, self.scale, self.repository.as_deref())?;
+        let past = || self.scale_sample.iter().chain(&self.repository).map(AsRef::as_ref);
+        past().try_for_each(|repository| self.check_repository(repository))?;
+        let scorer = Scorer::new(&self.schema, &weights, self.scale, past().next())?;
         let ranked: Vec<usize> = scorer.terms().iter().map(|term| term.column).collect();
         let imputer = assembly.imputer(ImputerInputs {
             schema: &self.schema,
@@ -162,18 +212,7 @@ impl EngineBuilder {
             repository: self.repository.as_ref(),
             rules: rules.as_deref(),
         })?;
-        let width = self.schema.width();
-        Ok(Engine {
-            schema: self.schema.clone(),
-            query: self.query,
-            components: assembly.into_names(),
-            keys: self.repository.as_ref().map(|past| past.keys().clone()).unwrap_or_default(),
-            scoring: Scoring { imputer, scorer, max_instances: self.max_instances },
-            inquiry: Inquiry::new(width),
-            ranking: Ranking::new(width, window, synopsis),
-            stats: Stats::default(),
-            next_retain: 0,
-        })
+        Ok(Scoring { imputer, scorer, max_instances: self.max_instances })
     }
 
     fn check_numbers(&self) -> Result<NonZeroU64, BuildError> {
@@ -249,8 +288,7 @@ impl EngineBuilder {
         }
     }
 
-    fn check_repository(&self) -> Result<(), BuildError> {
-        let Some(repository) = &self.repository else { return Ok(()) };
+    fn check_repository(&self, repository: &Repository) -> Result<(), BuildError> {
         let (width, columns) = (repository.width(), self.schema.width());
         let too_large = |row: &[f64]| row.iter().any(|cell| cell.abs() > MAX_MAGNITUDE);
         let problem = if repository.is_empty() {

@@ -170,6 +170,7 @@ impl Engine {
             rows_imputed: on_demand.rows_imputed,
             rows_reduced: on_demand.rows_reduced,
             pruned: pruners.zip(self.ranking.pruned().iter().copied()).collect(),
+            imputer: self.scoring.imputer.measures().into_iter().collect(),
             ..self.stats.clone()
         }
     }

@@ -35,10 +35,6 @@ impl Partial {
             p: self.p * other.p,
         }
     }
-
-    fn rounded(&self) -> f64 {
-        decimal::round(self.sum, self.magnitude)
-    }
 }
 
 /// Adds up the ranked columns in order, each an observed cell or part of one of the `blocks`. Each
@@ -69,11 +65,14 @@ pub(crate) fn instances(
             partials = reducer.limit(sums.collect());
         }
     }
-    Instances { scores: distribution_of(&partials), reduced: reducer.reduced }
+    // Only sums of typed decimals are sure to be short decimals.
+    let round =
+        if reducer.reduced || scorer.is_scaled { decimal::round_computed } else { decimal::round };
+    Instances { scores: distribution_of(&partials, round), reduced: reducer.reduced }
 }
 
-fn distribution_of(partials: &[Partial]) -> Distribution {
-    let scores = partials.iter().map(|partial| (partial.rounded(), partial.p));
+fn distribution_of(partials: &[Partial], round: fn(f64, f64) -> f64) -> Distribution {
+    let scores = partials.iter().map(|partial| (round(partial.sum, partial.magnitude), partial.p));
     Distribution::weighted(scores).expect("some partial sum is possible")
 }
 
@@ -112,7 +111,7 @@ impl Reducer {
         if partials.len() <= self.max_instances {
             return partials;
         }
-        let sums = distribution_of(&partials).reduce(self.max_instances);
+        let sums = distribution_of(&partials, decimal::round).reduce(self.max_instances);
         self.reduced |= sums.is_reduced();
         sums.instances().iter().map(|i| Partial::new(i.value, i.p)).collect()
     }

@@ -42,7 +42,7 @@ pub use answer::{Answer, Answers, Change, Changes, ImputedCell, RankedRow};
 pub use builder::EngineBuilder;
 pub use engine::Engine;
 pub use error::{BuildError, Error};
-pub use registry::{ComponentKind, Registry};
+pub use registry::{ComponentKind, Method, Registry};
 pub use row::Row;
 pub use scorer::Scale;
 pub use stats::Stats;

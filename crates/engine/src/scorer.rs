@@ -63,6 +63,7 @@ impl FromStr for Scale {
 pub(crate) struct Scorer {
     /// One for each column whose weight is not 0, in column order.
     terms: Vec<Term>,
+    pub(crate) is_scaled: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -102,7 +103,7 @@ impl Scorer {
             };
             terms.push(Term { column, factor: weight / unit, origin });
         }
-        Ok(Self { terms })
+        Ok(Self { terms, is_scaled: scale != Scale::None })
     }
 
     #[inline]

@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 /// What an [`Engine`](crate::Engine) has done so far.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Stats {
     /// Rows accepted.
@@ -22,4 +22,6 @@ pub struct Stats {
     pub rows_reduced: u64,
     /// The rows that each pruner ruled out, by its name.
     pub pruned: BTreeMap<String, u64>,
+    /// What the imputer [measures](crate::component::Imputer::measures) of its own work.
+    pub imputer: BTreeMap<&'static str, f64>,
 }

@@ -104,7 +104,7 @@ fn rounded_mean(values: &Distribution) -> f64 {
         [only] => only.value,
         all => {
             let magnitude: f64 = all.iter().map(|i| i.value.abs() * i.p).sum();
-            decimal::round(values.mean(), magnitude * 100.0)
+            decimal::round_computed(values.mean(), magnitude)
         }
     }
 }

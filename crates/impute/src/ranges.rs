@@ -42,7 +42,7 @@ impl Donors {
 
 impl ColumnDonors {
     /// A range for the donors of any non-empty node of the lattice, and of level 0 unless that is
-    /// ruled out. `None` if an index has nothing to say at this `depth`.
+    /// ruled out. `None` if no index has anything new at this `depth`.
     #[inline]
     fn range_at(
         &self,
@@ -51,15 +51,15 @@ impl ColumnDonors {
         suffices: impl Fn(usize) -> bool,
     ) -> Option<Interval> {
         let (mut values, mut above_level_0) = (Interval::EMPTY, false);
+        let mut is_new = depth == 0;
         for (at, rule) in self.rules.iter().enumerate().filter(|(_, rule)| rule.is_usable(cells)) {
-            let summary = rule.summarise(cells, depth)?;
+            // One rule's index may be shallower than another's, and then its last word stands.
+            let summary = rule.summarise(cells, depth).inspect(|_| is_new = true);
+            let summary =
+                summary.or_else(|| (0..depth).rev().find_map(|up| rule.summarise(cells, up)))?;
             values = values.hull(summary.values);
             above_level_0 |= summary.occupied && suffices(at);
         }
-        match (above_level_0, values.is_empty()) {
-            (true, _) => Some(values),
-            (false, false) => Some(values.hull(self.everyone.range())),
-            (false, true) => (depth == 0).then(|| self.everyone.range()),
-        }
+        is_new.then(|| if above_level_0 { values } else { values.hull(self.everyone.range()) })
     }
 }

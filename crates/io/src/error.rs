@@ -34,7 +34,11 @@ impl Error {
     }
 
     pub(crate) fn unreadable(file: impl Display, cause: &std::io::Error) -> Self {
-        Self::data(file, format_args!("cannot read it: {cause}; check the path and the file"))
+        let remedy = match cause.kind() {
+            std::io::ErrorKind::UnexpectedEof => "it is cut short, so copy or download it again",
+            _ => "check the path and the file",
+        };
+        Self::data(file, format_args!("cannot read it: {cause}; {remedy}"))
     }
 }
 

@@ -7,7 +7,7 @@ use topk_ids::{BuildError, ComponentKind, Engine, EngineBuilder, Registry, Repos
 
 use crate::input::Table;
 use crate::rows::{OwnedRow, RowReader};
-use crate::settings::DEFAULT_WARMUP;
+use crate::settings::{DEFAULT_WARMUP, NO_PRUNERS};
 use crate::survey::Survey;
 use crate::{Error, Layout, Progress, Settings};
 
@@ -68,12 +68,19 @@ impl Job {
             Err(BuildError::NeedsRepository(who)) => {
                 let rows = settings.warmup.unwrap_or(DEFAULT_WARMUP);
                 warmup = Warmup::read(&mut reader, rows, &who, &notify)?;
-                builder.repository(warmup.repository()).build()
+                // An imputer that can do without these rows must not see them early, and twice.
+                let rows = Arc::new(warmup.repository());
+                match builder.clone().scale_sample(Arc::clone(&rows)).build() {
+                    Err(BuildError::NeedsRepository(_)) => builder.repository(rows).build(),
+                    built => built,
+                }
             }
             built => built,
         };
+        let engine = engine.map_err(|error| explain(&error, settings, reader.table().name()))?;
+        mention_idle_settings(settings, &engine, &notify);
         Ok(Self {
-            engine: engine.map_err(|error| explain(&error, settings, reader.table().name()))?,
+            engine,
             settings: settings.clone(),
             survey: Survey::new(&layout),
             layout,
@@ -131,10 +138,15 @@ impl Job {
             }
             (self.notify)(&format!("{problem}, so every cell there was imputed"));
         }
-        if !self.settings.pruners.iter().all(|name| name == "none")
-            && self.engine.components(ComponentKind::Pruner).next().is_none()
+        if let Some(column) = self
+            .layout
+            .likely_key
+            .as_ref()
+            .filter(|_| stats.holes > 0 && self.settings.rules.is_none())
         {
-            (self.notify)("this synopsis asks no pruners, so --pruners had no effect");
+            (self.notify)(&format!(
+                "holes were filled as if all rows came from one source; if {column:?} names the source, add --key {column:?}"
+            ));
         }
         if let Some(warning) =
             self.survey.swamping(&self.layout, self.settings.scale.unwrap_or_default())
@@ -212,6 +224,9 @@ impl Warmup {
 
 /// A mistyped flag must not wait for a slow feed's first row to be noticed.
 fn check_before_reading(settings: &Settings, registry: &Registry) -> Result<(), Error> {
+    if settings.pruners.len() > 1 && settings.pruners.iter().any(|name| name == NO_PRUNERS) {
+        return Err(Error::usage("--pruners cannot be both none and some; give none alone"));
+    }
     let builder: EngineBuilder =
         settings.configure(Engine::builder(["any"])).registry(registry.clone());
     match builder.build() {
@@ -219,6 +234,18 @@ fn check_before_reading(settings: &Settings, registry: &Registry) -> Result<(), 
             Err(explain(&error, settings, ""))
         }
         _ => Ok(()),
+    }
+}
+
+fn mention_idle_settings(settings: &Settings, engine: &Engine, notify: &Notify) {
+    let is_idle = |kind| engine.components(kind).next().is_none();
+    if is_idle(ComponentKind::Pruner) && settings.pruners.iter().any(|name| name != NO_PRUNERS) {
+        notify("this synopsis asks no pruners, so --pruners has no effect");
+    }
+    if is_idle(ComponentKind::Index) && (settings.rules.is_some() || settings.index.is_some()) {
+        notify(
+            "the imputer searches by no rule for a ranked column, so --rules and --index have no effect",
+        );
     }
 }
 

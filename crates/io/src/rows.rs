@@ -56,6 +56,8 @@ pub(crate) struct RowReader {
     key: Option<usize>,
     echo: Echo,
     notify: Notify,
+    /// Fields that were passed over and have shown no number yet.
+    numberless: Vec<(usize, CellReader)>,
     /// The number of fields when the layout was inferred; `usize::MAX` if later ones are of no concern.
     fields_seen: usize,
 }
@@ -72,6 +74,11 @@ impl RowReader {
         Self {
             key: layout.key.as_ref().map(|key| key.0),
             echo: layout.echo.clone(),
+            numberless: layout
+                .numberless
+                .iter()
+                .map(|&field| (field, CellReader::new(&table, field, missing)))
+                .collect(),
             fields_seen: if layout.is_inferred { table.header().len() } else { usize::MAX },
             ..Self::new(table, layout, &fields, missing, notify)
         }
@@ -119,6 +126,7 @@ impl RowReader {
             key: None,
             echo: Echo::default(),
             notify: notify.clone(),
+            numberless: Vec::new(),
             fields_seen: usize::MAX,
         }
     }
@@ -155,6 +163,12 @@ impl RowReader {
                     notify(&table.error_at(record, feeder.field, problem).to_string());
                 }
             }
+        }
+        for (field, _) in
+            self.numberless.extract_if(.., |(field, reader)| reader.is_number(record.field(*field)))
+        {
+            let problem = "a number, in a column that is not ranked because it started with none; name it in --weights to rank it";
+            notify(&table.error_at(record, field, problem).to_string());
         }
         if let Some(field) = self.key {
             row.key.clear();

@@ -10,6 +10,7 @@ use crate::Error;
 use crate::list::split_list;
 
 pub(crate) const DEFAULT_WARMUP: usize = 1000;
+pub(crate) const NO_PRUNERS: &str = "none";
 
 /// What to print.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum, Serialize, Deserialize)]
@@ -45,7 +46,7 @@ pub struct Settings {
     pub k: Option<usize>,
 
     /// Rank the newest N rows (default 6000)
-    #[arg(long, value_name = "N", allow_negative_numbers = true, help_heading = "Question")]
+    #[arg(long, value_name = "N", value_parser = count_of_rows, allow_negative_numbers = true, help_heading = "Question")]
     pub window: Option<u64>,
 
     /// Report rows whose probability of being on top exceeds P (default 0.5)
@@ -108,16 +109,20 @@ pub struct Settings {
     #[arg(long, value_name = "FILE", help_heading = "Output")]
     pub stats: Option<PathBuf>,
 
-    /// What searches the repository (default: sorted)
-    #[arg(long, value_name = "NAME", help_heading = "Algorithms (all give the same answers)")]
+    /// The paper's method or one of its baselines; `topk-ids components` lists all names
+    #[arg(long, value_name = "NAME", help_heading = "Algorithms")]
+    pub method: Option<String>,
+
+    /// What searches the repository (default: sorted); all give the same answers
+    #[arg(long, value_name = "NAME", help_heading = "Algorithms")]
     pub index: Option<String>,
 
     /// What rules rows out early, in order, or none (default: the fastest for the synopsis)
-    #[arg(long, value_name = "LIST", help_heading = "Algorithms (all give the same answers)")]
+    #[arg(long, value_name = "LIST", help_heading = "Algorithms")]
     pub pruners: Vec<String>,
 
-    /// What works out the answer (default: lazy)
-    #[arg(long, value_name = "NAME", help_heading = "Algorithms (all give the same answers)")]
+    /// What works out the answer (default: lazy); all give the same answers
+    #[arg(long, value_name = "NAME", help_heading = "Algorithms")]
     pub synopsis: Option<String>,
 }
 
@@ -162,6 +167,7 @@ impl Settings {
             emit: self.emit.or(config.emit),
             format: self.format.or(config.format),
             stats: self.stats.or(config.stats),
+            method: self.method.or(config.method),
             index: self.index.or(config.index),
             pruners: list(self.pruners, config.pruners),
             synopsis: self.synopsis.or(config.synopsis),
@@ -192,14 +198,19 @@ impl Settings {
         builder = set(builder, EngineBuilder::scale, self.scale);
         builder = set(builder, EngineBuilder::max_instances, self.max_instances);
         builder = set(builder, EngineBuilder::imputer, self.imputer.clone());
+        builder = set(builder, EngineBuilder::method, self.method.clone());
         builder = set(builder, EngineBuilder::index, self.index.clone());
         builder = set(builder, EngineBuilder::synopsis, self.synopsis.clone());
         match &self.pruners[..] {
             [] => builder,
-            [only] if only == "none" => builder.pruners([""; 0]),
+            [only] if only == NO_PRUNERS => builder.pruners([""; 0]),
             pruners => builder.pruners(pruners),
         }
     }
+}
+
+fn count_of_rows(text: &str) -> Result<u64, &'static str> {
+    text.parse().map_err(|_| "a window counts rows; give a whole number")
 }
 
 fn set<T>(

@@ -30,16 +30,23 @@ pub fn round(sum: f64, magnitude: f64) -> f64 {
     }
 }
 
+/// Rounds a `value` that need be no short decimal, such as a mean, to 12 significant digits. Two ways
+/// to compute it then agree, whatever their terms' `magnitude`.
+#[inline]
+pub fn round_computed(value: f64, magnitude: f64) -> f64 {
+    round(value, magnitude.max(100.0 * value.abs()))
+}
+
 /// Adds two decimals.
 #[inline]
 pub fn add(a: f64, b: f64) -> f64 {
     round(a + b, a.abs() + b.abs())
 }
 
-/// More than [`round`] can move a sum of this magnitude. Bounds on unrounded sums are padded by it.
+/// More than rounding can move a sum of this magnitude. Bounds on unrounded sums are padded by it.
 #[inline]
 pub fn slack(magnitude: f64) -> f64 {
-    magnitude * 2e-13
+    magnitude * 2e-11
 }
 
 /// The values at most `distance` from `centre`.
@@ -116,7 +123,9 @@ mod tests {
         fn rounding_stays_within_the_slack(share in -1.0..1.0, lead in 1.0..10.0, exponent in -40..30) {
             let magnitude = lead * 10_f64.powi(exponent);
             let sum = share * magnitude;
-            prop_assert!((round(sum, magnitude) - sum).abs() <= slack(magnitude) / 2.0);
+            for rounded in [round(sum, magnitude), round_computed(sum, magnitude)] {
+                prop_assert!((rounded - sum).abs() <= slack(magnitude) / 2.0);
+            }
         }
     }
 }

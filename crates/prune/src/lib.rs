@@ -2,8 +2,14 @@
 //!
 //! A pruned row still competes. It can push other rows down for as long as it lives.
 
+mod mid;
+mod multi;
 mod pruner;
 mod pruners;
+mod top;
 
+pub use mid::MidInstance;
+pub use multi::MultiInstance;
 pub use pruner::{Contender, Pruner, Rival};
 pub use pruners::Pruners;
+pub use top::TopInstance;

@@ -79,3 +79,39 @@ impl<'a> Rival<'a> {
         Self { row, outlives_candidate }
     }
 }
+
+/// The rivals that the lemmas may count on: those that outlive the candidate.
+pub(crate) fn lasting<'r, 'a>(rivals: &'r [Rival<'a>]) -> impl Iterator<Item = &'r Contender<'a>> {
+    rivals.iter().filter(|rival| rival.outlives_candidate).map(|rival| &rival.row)
+}
+
+/// Whether a row whose probability is at most `bound` is surely no answer. The allowance for rounding
+/// is far inside the query's tolerance.
+pub(crate) fn rules_out(query: &Query, bound: f64) -> bool {
+    bound <= query.alpha + 1e-12
+}
+
+#[cfg(test)]
+pub(crate) mod testing {
+    use topk_ids_model::Distribution;
+
+    use super::*;
+
+    /// Asks about the first of `rows`, each given as `(score, probability)` pairs, with the others as
+    /// later rivals.
+    pub(crate) fn prunes(
+        pruner: impl Pruner,
+        k: usize,
+        alpha: f64,
+        rows: &[&[(f64, f64)]],
+    ) -> bool {
+        let scores: Vec<_> =
+            rows.iter().map(|row| Distribution::weighted(row.iter().copied()).unwrap()).collect();
+        let rows: Vec<_> = (1..)
+            .zip(&scores)
+            .map(|(number, scores)| Contender::new(number, scores.instances()))
+            .collect();
+        let rivals: Vec<_> = rows[1..].iter().map(|&row| Rival::new(row, true)).collect();
+        pruner.never_answers(&Query::new(k, alpha), &rows[0], &rivals)
+    }
+}

@@ -1,11 +1,17 @@
 //! Window synopses: each keeps what it needs of the live rows to say which are answers.
 
+mod instance_list;
 mod lazy;
 mod live_rows;
+mod poisson_binomial;
+mod ptk;
 mod recompute;
 mod synopsis;
+mod tdl;
 
 pub use lazy::Lazy;
 pub use live_rows::{LiveRow, LiveRows, Slot};
+pub use ptk::Ptk;
 pub use recompute::Recompute;
 pub use synopsis::{Effect, Ranked, WindowSynopsis};
+pub use tdl::{Tdl, TdlOptions};

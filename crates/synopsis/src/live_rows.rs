@@ -17,6 +17,15 @@ impl Slot {
     pub fn index(self) -> usize {
         self.0 as usize
     }
+
+    /// This slot's place in `by_slot`, which grows with default values if it is too short.
+    #[inline]
+    pub fn entry<T: Default>(self, by_slot: &mut Vec<T>) -> &mut T {
+        if by_slot.len() <= self.index() {
+            by_slot.resize_with(self.index() + 1, T::default);
+        }
+        &mut by_slot[self.index()]
+    }
 }
 
 /// What is known of a live row for free.

@@ -2,6 +2,7 @@ use std::cmp::Reverse;
 
 use topk_ids_model::{ComponentError, Query, Standing};
 
+use crate::poisson_binomial::chance_of_fewer_than;
 use crate::{Effect, LiveRow, LiveRows, Ranked, Slot, WindowSynopsis};
 
 /// Once an instance's chance is below this, all lower instances together add less than it.
@@ -67,19 +68,4 @@ impl WindowSynopsis for Recompute {
         answers.extend(ranked.filter(|row| self.query.admits(row.p)));
         Ok(())
     }
-}
-
-/// The probability that fewer than `k` of some independent events happen.
-fn chance_of_fewer_than(k: usize, events: impl Iterator<Item = f64>) -> f64 {
-    let mut exactly = vec![1.0];
-    for p in events {
-        if exactly.len() < k {
-            exactly.push(0.0);
-        }
-        for count in (1..exactly.len()).rev() {
-            exactly[count] = exactly[count] * (1.0 - p) + exactly[count - 1] * p;
-        }
-        exactly[0] *= 1.0 - p;
-    }
-    exactly.iter().sum()
 }

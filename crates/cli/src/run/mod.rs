@@ -72,6 +72,10 @@ impl Run {
         let mut output =
             Output { printer: Printer::new(job.layout(), emit, format), emit, console };
 
+        if job.progress().is_feed() && !self.quiet {
+            // A feed may never reach its summary.
+            summary::columns(&job, &settings).iter().for_each(|line| console.say(line));
+        }
         let ranked = output.follow(&mut job, self.quiet);
         // Whatever stopped the stream, what was computed before it is still written.
         let closed = output.close(&mut job);
@@ -123,7 +127,7 @@ impl Output<'_> {
             {
                 shown = progress.read();
                 bar.set_position(shown);
-                bar.set_message(format!("{} rows", HumanCount(t)));
+                bar.set_message(format!("row {}", HumanCount(t)));
             }
         }
         Ok(())

@@ -19,6 +19,11 @@ struct Record {
     setup_seconds: f64,
 }
 
+/// Where an input really is. On Unix that finds a file behind standard input too.
+fn location(input: &Path) -> std::io::Result<PathBuf> {
+    if input == Path::new("-") { Path::new("/dev/stdin") } else { input }.canonicalize()
+}
+
 impl<'a> StatsFile<'a> {
     /// Makes sure before a long run that `path` can be written, and is none of its `inputs`.
     pub(super) fn check<'i>(
@@ -26,7 +31,7 @@ impl<'a> StatsFile<'a> {
         mut inputs: impl Iterator<Item = &'i PathBuf>,
     ) -> Result<Self, Error> {
         if let Ok(target) = path.canonicalize()
-            && inputs.any(|input| input.canonicalize().is_ok_and(|input| input == target))
+            && inputs.any(|input| location(input).is_ok_and(|input| input == target))
         {
             return Err(Error::usage(format_args!(
                 "--stats would overwrite the input {}; name another file",

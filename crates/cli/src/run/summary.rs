@@ -18,20 +18,16 @@ pub(super) fn lines(
     // The final answer may impute rows, so it comes before the counters are read.
     let answer = if with_answer { final_answer(job) } else { Vec::new() };
     let stats = job.engine.stats();
-    let facts = [
-        (
-            "read",
-            format!(
-                "{} of {} in {:.2} s",
-                count(stats.rows, "row"),
-                job.name(),
-                elapsed.as_secs_f64()
-            ),
-        ),
-        ("ranked by", score(job, settings)),
-        ("not ranked", job.layout().passed_over()),
-        ("time", job.layout().time().join(", ")),
-        ("key", job.layout().key().unwrap_or_default().to_owned()),
+    let read =
+        format!("{} of {} in {:.2} s", count(stats.rows, "row"), job.name(), elapsed.as_secs_f64());
+    let columns = if job.progress().is_feed() { Vec::new() } else { columns(job, settings) };
+    let bins = settings.max_instances.unwrap_or(EngineBuilder::DEFAULT_MAX_INSTANCES);
+    let pruned: Vec<_> = stats
+        .pruned
+        .iter()
+        .map(|(name, &rows)| format!("{} by {name}", HumanCount(rows)))
+        .collect();
+    let work = labelled([
         ("holes", holes(job, &stats)),
         (
             "unranked",
@@ -46,24 +42,28 @@ pub(super) fn lines(
             unless_zero(
                 stats.rows_reduced,
                 "row",
-                &format!(
-                    "to {} instances",
-                    settings.max_instances.unwrap_or(EngineBuilder::DEFAULT_MAX_INSTANCES)
-                ),
+                &format!("to {bins} instances, of those whose scores were needed"),
             ),
         ),
-        (
-            "pruned",
-            stats
-                .pruned
-                .iter()
-                .map(|(name, &rows)| format!("{} by {name}", HumanCount(rows)))
-                .collect::<Vec<_>>()
-                .join(", "),
-        ),
-    ];
+        ("pruned", pruned.join(", ")),
+    ]);
+    [labelled([("read", read)]), columns, work, answer].concat()
+}
+
+/// What each column was taken for.
+pub(super) fn columns(job: &Job, settings: &Settings) -> Vec<String> {
+    labelled([
+        ("ranked by", score(job, settings)),
+        ("not ranked", job.layout().passed_over()),
+        ("time", job.layout().time().join(", ")),
+        ("key", job.layout().key().unwrap_or_default().to_owned()),
+    ])
+}
+
+/// One line for each fact that is not empty.
+fn labelled<const N: usize>(facts: [(&str, String); N]) -> Vec<String> {
     let facts = facts.into_iter().filter(|(_, fact)| !fact.is_empty());
-    facts.map(|(label, fact)| format!("{label:<11} {fact}")).chain(answer).collect()
+    facts.map(|(label, fact)| format!("{label:<11} {fact}")).collect()
 }
 
 fn count(number: u64, noun: &str) -> String {

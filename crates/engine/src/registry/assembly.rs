@@ -5,30 +5,30 @@ use topk_ids_model::{ComponentError, Query};
 use topk_ids_prune::Pruners;
 use topk_ids_synopsis::WindowSynopsis;
 
-use super::{ComponentKind, Found, ImputerInputs, ImputerSetup, Registry, SynopsisSetup, builtin};
+use super::table::Found;
+use super::{ComponentKind, ImputerInputs, ImputerSetup, Method, Registry, SynopsisSetup, builtin};
 use crate::BuildError;
-
-/// The components that the user named, each with its options.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Choices {
-    pub(crate) imputer: Option<String>,
-    pub(crate) index: Option<String>,
-    pub(crate) pruners: Option<Vec<String>>,
-    pub(crate) synopsis: Option<String>,
-}
 
 /// Builds the components of one engine, and notes which are at work.
 pub(crate) struct Assembly<'a> {
     registry: &'a Registry,
-    choices: &'a Choices,
+    choices: Method,
     names: RefCell<Vec<(ComponentKind, String)>>,
     /// The error of an index or a pruner, which reaches us through the component that asked for it.
     inner_error: RefCell<Option<BuildError>>,
 }
 
 impl<'a> Assembly<'a> {
-    /// Checks every name, also those of components that will not be needed.
-    pub(crate) fn new(registry: &'a Registry, choices: &'a Choices) -> Result<Self, BuildError> {
+    /// The `choices` win over those of the `method`. Every name is checked, also those of components that will not be needed.
+    pub(crate) fn new(
+        registry: &'a Registry,
+        method: Option<&str>,
+        mut choices: Method,
+    ) -> Result<Self, BuildError> {
+        if let Some(method) = method {
+            choices =
+                registry.methods.find(method)?.build(|base, _| Ok(choices.over(base.clone())))?;
+        }
         choices.imputer.iter().try_for_each(|choice| registry.imputers.find(choice).map(drop))?;
         choices.index.iter().try_for_each(|choice| registry.indexes.find(choice).map(drop))?;
         let mut pruners = Vec::new();
@@ -47,7 +47,7 @@ impl<'a> Assembly<'a> {
     }
 
     pub(crate) fn imputer(
-        &mut self,
+        &self,
         inputs: ImputerInputs<'_>,
     ) -> Result<Box<dyn Imputer>, BuildError> {
         let index = self
@@ -66,7 +66,7 @@ impl<'a> Assembly<'a> {
         imputer.build(|make, options| make(&setup, options)).map_err(|error| self.cause_of(error))
     }
 
-    pub(crate) fn synopsis(&mut self, query: Query) -> Result<Box<dyn WindowSynopsis>, BuildError> {
+    pub(crate) fn synopsis(&self, query: Query) -> Result<Box<dyn WindowSynopsis>, BuildError> {
         let build_pruners =
             |defaults: &[&str]| self.pruners(defaults).map_err(|error| self.pass_on(error));
         let setup = SynopsisSetup { query, build_pruners: &build_pruners };

@@ -1,37 +1,111 @@
 //! The built-in components. Their names are spelled here and nowhere else.
 
-use topk_ids_impute::{Dd, Donors, Last};
-use topk_ids_index::{Scan, Sorted};
-use topk_ids_model::ComponentError;
-use topk_ids_synopsis::{Lazy, Recompute};
+use topk_ids_impute::{Constraint, Dd, DdFractal, Donors, Last, Mean, Zero};
+use topk_ids_index::{Clustered, Kd, RStar, Scan, Sorted};
+use topk_ids_model::{ComponentError, Repository};
+use topk_ids_prune::{MidInstance, MultiInstance, TopInstance};
+use topk_ids_synopsis::{Lazy, Ptk, Recompute, Tdl};
 
-use super::{ImputerSetup, Registry};
+use super::{ImputerSetup, Method, Registry};
 use crate::oracle::Oracle;
 
 const DD: &str = "dd";
+const MEAN: &str = "mean";
+const ZERO: &str = "zero";
+const CONSTRAINT: &str = "constraint";
 const LAST: &str = "last";
 pub(super) const DEFAULT_INDEX: &str = "sorted";
+const CLUSTERED: &str = "clustered";
+const LEMMAS: [&str; 3] = ["top", "mid", "multi"];
 pub(super) const DEFAULT_SYNOPSIS: &str = "lazy";
+const TDL: &str = "tdl";
+const PTK: &str = "ptk";
 
 pub(super) fn default_imputer(has_rules: bool) -> &'static str {
     if has_rules { DD } else { LAST }
 }
 
 pub(super) fn add_to(registry: Registry) -> Registry {
+    [imputers, indexes, pruners, synopses, methods]
+        .iter()
+        .fold(registry, |registry, add| add(registry))
+}
+
+fn imputers(registry: Registry) -> Registry {
     registry
+        .imputer(LAST, "the key's last value, spread by the changes seen so far", |setup, _| {
+            Ok(Last::new(setup.ranked(), setup.max_instances(), any_repository(setup)))
+        })
         .imputer(DD, "the values of the repository rows that satisfy the most rules", |setup, _| {
             donors(setup).map(Dd::new)
         })
-        .imputer(LAST, "the key's last value, spread by the changes seen so far", |setup, _| {
-            let repository = setup.repository().ok().map(AsRef::as_ref);
-            Ok(Last::new(setup.ranked(), setup.max_instances(), repository))
+        .imputer(
+            "dd-fractal",
+            "those of the lattice node that the fractal cost model picks",
+            |setup, _| donors(setup).and_then(DdFractal::new),
+        )
+        .imputer(MEAN, "the mean of the values that dd gives", |setup, _| {
+            donors(setup).map(Mean::new)
         })
-        .index("scan", "tests every repository row", |points, _| Ok(Scan::new(points)))
+        .imputer(ZERO, "zero", |_, _| Ok(Zero))
+        .imputer(
+            CONSTRAINT,
+            "the likeliest next value within the key's speed constraints",
+            |setup, _| Ok(Constraint::new(setup.ranked(), any_repository(setup))),
+        )
+}
+
+fn any_repository<'a>(setup: &'a ImputerSetup<'_>) -> Option<&'a Repository> {
+    setup.repository().ok().map(AsRef::as_ref)
+}
+
+fn donors(setup: &ImputerSetup<'_>) -> Result<Donors, ComponentError> {
+    let rules = setup.rules()?;
+    let repository = setup.repository()?.clone();
+    Donors::new(repository, rules, setup.ranked(), setup.max_instances(), &|points| {
+        setup.index(points)
+    })
+}
+
+fn indexes(registry: Registry) -> Registry {
+    registry
         .index(DEFAULT_INDEX, "rows sorted along the most selective determinant", |points, _| {
             Ok(Sorted::new(points))
         })
+        .index("scan", "tests every repository row", |points, _| Ok(Scan::new(points)))
+        .index("rstar", "an R*-tree", |points, _| Ok(RStar::new(points)))
+        .index("kd", "a k-d tree", |points, _| Ok(Kd::new(points)))
+        .index(
+            CLUSTERED,
+            "the paper's R*-tree over clusters, with a histogram in each node",
+            |points, options| Clustered::new(points, &options.read()?),
+        )
+}
+
+fn pruners(registry: Registry) -> Registry {
+    let [top, mid, multi] = LEMMAS;
+    registry
+        .pruner(top, "Lemma 5.1: k later rows are likely to be above its top instance", |_| {
+            Ok(TopInstance)
+        })
+        .pruner(mid, "Lemma 5.2: k later rows are surely above its middle instance", |_| {
+            Ok(MidInstance)
+        })
+        .pruner(multi, "Lemma 5.3: a bound over all its instances is at most alpha", |_| {
+            Ok(MultiInstance)
+        })
+}
+
+fn synopses(registry: Registry) -> Registry {
+    registry
         .synopsis(DEFAULT_SYNOPSIS, "imputes and sweeps only the rows above a cut", |setup, _| {
-            Ok(Lazy::new(setup.query()))
+            Ok(Lazy::new(setup.query(), setup.pruners(&[])?))
+        })
+        .synopsis(TDL, "the paper's top-k dual layers", |setup, options| {
+            Ok(Tdl::new(setup.query(), setup.pruners(&LEMMAS)?, options.read()?))
+        })
+        .synopsis(PTK, "Hua and Pei's scan with its early stop, after every row", |setup, _| {
+            Ok(Ptk::new(setup.query()))
         })
         .synopsis("recompute", "starts from the whole window each time", |setup, _| {
             Ok(Recompute::new(setup.query()))
@@ -43,10 +117,26 @@ pub(super) fn add_to(registry: Registry) -> Registry {
         )
 }
 
-fn donors(setup: &ImputerSetup<'_>) -> Result<Donors, ComponentError> {
-    let rules = setup.rules()?;
-    let repository = setup.repository()?.clone();
-    Donors::new(repository, rules, setup.ranked(), setup.max_instances(), &|points| {
-        setup.index(points)
-    })
+/// The paper's method, and the baselines of its §7.1.5.
+fn methods(registry: Registry) -> Registry {
+    let paper = |imputer| Method::default().imputer(imputer).index(CLUSTERED).synopsis(TDL);
+    registry
+        .method(
+            "topk-ids",
+            "the paper's method: dd, clustered, the three lemmas and tdl",
+            paper(DD),
+        )
+        .method(
+            "dd+topk",
+            "the same, but every row is imputed first",
+            paper(DD).synopsis(format!("{TDL}(eager: true)")),
+        )
+        .method(
+            "dd+ptk",
+            "every row is imputed by dd, and ptk ranks them",
+            Method::default().imputer(DD).synopsis(PTK),
+        )
+        .method("mean+topk", "the paper's method with the imputer mean", paper(MEAN))
+        .method("zero+topk", "the paper's method with the imputer zero", paper(ZERO))
+        .method("con+topk", "the paper's method with the imputer constraint", paper(CONSTRAINT))
 }

@@ -2,8 +2,10 @@
 
 mod assembly;
 mod builtin;
+mod method;
 mod options;
 mod setup;
+mod table;
 
 use std::fmt;
 use std::sync::Arc;
@@ -14,10 +16,12 @@ use topk_ids_model::ComponentError;
 use topk_ids_prune::Pruner;
 use topk_ids_synopsis::WindowSynopsis;
 
-pub(crate) use self::assembly::{Assembly, Choices};
+pub(crate) use self::assembly::Assembly;
+pub use self::method::Method;
 pub use self::options::Options;
 pub(crate) use self::setup::ImputerInputs;
 pub use self::setup::{ImputerSetup, SynopsisSetup};
+use self::table::Table;
 use crate::BuildError;
 
 type Built<T> = Result<Box<T>, ComponentError>;
@@ -26,7 +30,7 @@ type MakeIndex = dyn Fn(Points, &Options) -> Built<dyn RepositoryIndex> + Send +
 type MakePruner = dyn Fn(&Options) -> Built<dyn Pruner> + Send + Sync;
 type MakeSynopsis = dyn Fn(&SynopsisSetup<'_>, &Options) -> Built<dyn WindowSynopsis> + Send + Sync;
 
-/// The four kinds of component.
+/// What a [`Registry`] holds: the four kinds of component, and choices of them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComponentKind {
@@ -38,11 +42,14 @@ pub enum ComponentKind {
     Pruner,
     /// A [`WindowSynopsis`].
     Synopsis,
+    /// A [`Method`].
+    Method,
 }
 
 impl ComponentKind {
-    /// Every kind, in the order in which a row meets them.
-    pub const ALL: &[Self] = &[Self::Imputer, Self::Index, Self::Pruner, Self::Synopsis];
+    /// Every kind.
+    pub const ALL: &[Self] =
+        &[Self::Imputer, Self::Index, Self::Pruner, Self::Synopsis, Self::Method];
 }
 
 impl fmt::Display for ComponentKind {
@@ -52,6 +59,7 @@ impl fmt::Display for ComponentKind {
             Self::Index => "index",
             Self::Pruner => "pruner",
             Self::Synopsis => "synopsis",
+            Self::Method => "method",
         })
     }
 }
@@ -93,6 +101,7 @@ pub struct Registry {
     indexes: Table<MakeIndex>,
     pruners: Table<MakePruner>,
     synopses: Table<MakeSynopsis>,
+    methods: Table<Method>,
 }
 
 impl Registry {
@@ -103,6 +112,7 @@ impl Registry {
             indexes: Table::new(ComponentKind::Index),
             pruners: Table::new(ComponentKind::Pruner),
             synopses: Table::new(ComponentKind::Synopsis),
+            methods: Table::new(ComponentKind::Method),
         })
     }
 
@@ -162,6 +172,32 @@ impl Registry {
         self
     }
 
+    /// Adds a named configuration.
+    pub fn method(mut self, name: &str, about: &str, method: Method) -> Self {
+        self.methods.add(name, about, Arc::new(method));
+        self
+    }
+
+    /// Builds one index alone, to test it or to wrap it.
+    ///
+    /// # Errors
+    /// If the name is unknown or the index refuses.
+    pub fn build_index(
+        &self,
+        choice: &str,
+        points: Points,
+    ) -> Result<Box<dyn RepositoryIndex>, BuildError> {
+        self.indexes.find(choice)?.build(|make, options| make(points, options))
+    }
+
+    /// Builds one pruner alone, to test it or to wrap it.
+    ///
+    /// # Errors
+    /// If the name is unknown or the pruner refuses.
+    pub fn build_pruner(&self, choice: &str) -> Result<Box<dyn Pruner>, BuildError> {
+        self.pruners.find(choice)?.build(|make, options| make(options))
+    }
+
     /// The name of each component of one `kind`, and the line about it.
     pub fn list(&self, kind: ComponentKind) -> Vec<(&str, &str)> {
         match kind {
@@ -169,6 +205,7 @@ impl Registry {
             ComponentKind::Index => self.indexes.list(),
             ComponentKind::Pruner => self.pruners.list(),
             ComponentKind::Synopsis => self.synopses.list(),
+            ComponentKind::Method => self.methods.list(),
         }
     }
 }
@@ -184,72 +221,5 @@ impl fmt::Debug for Registry {
         f.debug_map()
             .entries(ComponentKind::ALL.iter().map(|&kind| (kind, self.list(kind))))
             .finish()
-    }
-}
-
-/// The components of one kind: each one's name, line about it and constructor.
-struct Table<Make: ?Sized> {
-    kind: ComponentKind,
-    entries: Vec<(String, String, Arc<Make>)>,
-}
-
-impl<Make: ?Sized> Clone for Table<Make> {
-    fn clone(&self) -> Self {
-        Self { kind: self.kind, entries: self.entries.clone() }
-    }
-}
-
-impl<Make: ?Sized> Table<Make> {
-    fn new(kind: ComponentKind) -> Self {
-        Self { kind, entries: Vec::new() }
-    }
-
-    fn add(&mut self, name: &str, about: &str, make: Arc<Make>) {
-        self.entries.retain(|entry| entry.0 != name);
-        self.entries.push((name.to_owned(), about.to_owned(), make));
-    }
-
-    fn list(&self) -> Vec<(&str, &str)> {
-        self.entries.iter().map(|(name, about, _)| (&**name, &**about)).collect()
-    }
-
-    /// The component that `choice` names, with the options that follow the name.
-    fn find(&self, choice: &str) -> Result<Found<'_, Make>, BuildError> {
-        let (name, options) = choice.split_at(choice.find('(').unwrap_or(choice.len()));
-        match self.entries.iter().find(|entry| entry.0 == name.trim()) {
-            Some((name, _, make)) => {
-                Ok(Found { kind: self.kind, name, make, options: Options::new(options) })
-            }
-            None => Err(BuildError::UnknownComponent {
-                kind: self.kind,
-                name: name.trim().to_owned(),
-                known: self.entries.iter().map(|entry| entry.0.clone()).collect(),
-            }),
-        }
-    }
-}
-
-/// A component that is ready to be built.
-struct Found<'a, Make: ?Sized> {
-    kind: ComponentKind,
-    name: &'a str,
-    make: &'a Make,
-    options: Options,
-}
-
-impl<Make: ?Sized> Found<'_, Make> {
-    fn build<T>(
-        &self,
-        call: impl FnOnce(&Make, &Options) -> Result<T, ComponentError>,
-    ) -> Result<T, BuildError> {
-        let built = call(self.make, &self.options)
-            .and_then(|built| self.options.check_read().map(|()| built));
-        let (kind, name) = (self.kind, self.name.to_owned());
-        built.map_err(|reason| match reason {
-            ComponentError::NeedsRepository => {
-                BuildError::NeedsRepository(format!("the {kind} {name:?}"))
-            }
-            reason => BuildError::Component { kind, name, reason },
-        })
     }
 }

@@ -80,6 +80,12 @@ impl CellReader {
     }
 
     #[inline]
+    pub(crate) fn is_number(&self, text: &[u8]) -> bool {
+        self.number(text)
+            .is_some_and(|number| number.is_finite() && !self.missing_numbers.contains(&number))
+    }
+
+    #[inline]
     fn number(&self, text: &[u8]) -> Option<f64> {
         fast_float2::parse(text).ok().or_else(|| self.with_decimal_comma(text))
     }

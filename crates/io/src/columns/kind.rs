@@ -9,7 +9,7 @@ const TIME_NAMES: [&str; 9] =
 const TIME_WORDS: [&str; 7] = ["time", "timestamp", "ts", "epoch", "unix", "date", "at"];
 
 /// From the year to the second, each part's full name and its short ones. A short name may mean
-/// something else (`mm` of rain), so it counts only beside a year.
+/// something else (`mm` of rain), so it counts only beside all the longer parts.
 pub(super) const CALENDAR_PARTS: [&[&str]; 6] = [
     &["year", "yyyy", "yy", "yr"],
     &["month", "mo", "mon", "mm"],
@@ -21,8 +21,14 @@ pub(super) const CALENDAR_PARTS: [&[&str]; 6] = [
 const OTHER_CALENDAR_NAMES: [&str; 6] =
     ["weekday", "dayofweek", "dayofyear", "doy", "week", "quarter"];
 
-const KEY_NAMES: [&str; 9] =
-    ["sensor", "node", "mote", "moteid", "station", "device", "channel", "key", "sensorid"];
+const KEY_NAMES: [&str; 14] = [
+    "sensor", "node", "mote", "moteid", "station", "device", "channel", "key", "sensorid", "probe",
+    "site", "origin", "location", "host",
+];
+
+/// Columns that are text, and mostly empty.
+const NOTE_NAMES: [&str; 9] =
+    ["note", "notes", "comment", "comments", "remark", "remarks", "message", "event", "error"];
 
 /// Names that mean a counter wherever the cells rise. `NO` is also a gas and `index` a measure, so a
 /// name alone is not enough.
@@ -53,7 +59,7 @@ impl fmt::Display for Kind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::Measurement => "measured",
-            Self::Empty => "empty",
+            Self::Empty => "empty at first",
             Self::Text => "text",
             Self::Time => "time",
             Self::Calendar => "calendar",
@@ -76,7 +82,7 @@ pub(super) fn plain_name(name: &str) -> String {
 
 pub(super) fn kind_of<'a>(
     name: &str,
-    has_year: bool,
+    header: &[String],
     sample: impl Iterator<Item = &'a [u8]>,
     reader: &CellReader,
 ) -> Kind {
@@ -90,6 +96,7 @@ pub(super) fn kind_of<'a>(
         }
     }
     let (words, plain) = (words(name), plain_name(name));
+    let is_empty = numbers.is_empty() && uncertain == 0;
     let is_whole = uncertain == 0 && numbers.iter().all(|number| number.fract() == 0.0);
     let is_epoch = words.iter().any(|word| TIME_WORDS.contains(&&**word))
         && numbers.first().is_some_and(|&first| first >= EARLIEST_EPOCH);
@@ -99,26 +106,34 @@ pub(super) fn kind_of<'a>(
         || texts.first().is_some_and(|text| looks_like_date(text))
     {
         Kind::Time
-    } else if texts.len() > numbers.len() + uncertain {
+    } else if texts.len() > numbers.len() + uncertain || (is_empty && NOTE_NAMES.contains(&&*plain))
+    {
         Kind::Text
-    } else if numbers.is_empty() && uncertain == 0 {
+    } else if is_empty {
         Kind::Empty
-    } else if is_whole && is_calendar_part(&plain, has_year) {
+    } else if is_whole && is_calendar_part(&plain, header) {
         Kind::Calendar
     } else if is_whole && is_counter(name, &words, &numbers) {
         Kind::Counter
-    } else if is_whole
-        && (KEY_NAMES.contains(&&*plain) || words.last().is_some_and(|word| word == "id"))
-    {
+    } else if is_whole && is_key_name(name) {
         Kind::Key
     } else {
         Kind::Measurement
     }
 }
 
-fn is_calendar_part(plain: &str, has_year: bool) -> bool {
-    let is_part = |names: &&[&str]| names[0] == plain || (has_year && names.contains(&plain));
-    CALENDAR_PARTS.iter().any(is_part) || OTHER_CALENDAR_NAMES.contains(&plain)
+pub(super) fn is_key_name(name: &str) -> bool {
+    KEY_NAMES.contains(&&*plain_name(name)) || words(name).last().is_some_and(|word| word == "id")
+}
+
+fn is_calendar_part(plain: &str, header: &[String]) -> bool {
+    let is_present =
+        |names: &&[&str]| header.iter().any(|name| names.contains(&&*plain_name(name)));
+    let is_part = |(nth, names): (usize, &&[&str])| {
+        names[0] == plain
+            || (names.contains(&plain) && CALENDAR_PARTS[..nth].iter().all(is_present))
+    };
+    CALENDAR_PARTS.iter().enumerate().any(is_part) || OTHER_CALENDAR_NAMES.contains(&plain)
 }
 
 fn is_counter(name: &str, words: &[String], numbers: &[f64]) -> bool {
@@ -152,7 +167,7 @@ mod tests {
     use super::*;
 
     fn kind(name: &str, cells: &str) -> Kind {
-        kind_of(name, false, cells.split(',').map(str::as_bytes), &CellReader::default())
+        kind_of(name, &[], cells.split(',').map(str::as_bytes), &CellReader::default())
     }
 
     #[test]
@@ -168,6 +183,7 @@ mod tests {
             ("sensor_id", "7,3", Kind::Key),
             ("sensor", "7.5,3.1", Kind::Measurement),
             ("hour", "23,0", Kind::Calendar),
+            ("note", ",", Kind::Text),
             ("mm", "0,3", Kind::Measurement),
             ("response_time", "120,95", Kind::Measurement),
             ("created_at", "1700000000", Kind::Time),

@@ -3,12 +3,14 @@
 mod cell;
 mod echo;
 mod kind;
+mod named;
 
 use topk_ids::Rule;
 
 pub(crate) use self::cell::{Cell, CellReader};
 pub(crate) use self::echo::Echo;
-use self::kind::{CALENDAR_PARTS, Kind, kind_of, plain_name};
+use self::kind::{Kind, is_key_name, kind_of};
+use self::named::Named;
 use crate::input::Table;
 use crate::{Error, Notify, Settings};
 
@@ -22,6 +24,10 @@ pub struct Layout {
     pub(crate) echo: Echo,
     /// Without `--weights`, the columns that were not taken for measurements, and why.
     passed_over: Vec<(String, Kind)>,
+    /// The fields that were passed over for want of a number in the sample, which may mislead.
+    pub(crate) numberless: Vec<usize>,
+    /// Without `--key`, a column that seems to name each row's source.
+    pub(crate) likely_key: Option<String>,
     /// Whether the ranked columns were found rather than named.
     pub(crate) is_inferred: bool,
 }
@@ -80,9 +86,30 @@ impl Layout {
                 passed_over.push((name.clone(), kind));
             }
         }
+        let is_numberless = |&field: &usize| {
+            let reader = CellReader::new(table, field, &settings.missing);
+            let is_unused = numbers.iter().all(|column| column.field != field);
+            matches!(kinds[field], Kind::Text | Kind::Empty)
+                && is_unused
+                && !table.sample_of(field).any(|text| reader.is_number(text))
+        };
+        let numberless = (0..header.len()).filter(|_| is_inferred).filter(is_numberless).collect();
+        let likely_key = (0..header.len()).filter(|_| key.is_none()).find(|&field| {
+            matches!(kinds[field], Kind::Text | Kind::Key)
+                && is_key_name(&header[field])
+                && may_vary(table, field)
+        });
+        let likely_key = likely_key.map(|field| header[field].clone());
         let key = key.map(|field| (field, header[field].clone()));
-        let layout =
-            Self { numbers, key, echo: Echo::new(header, &time, &show), passed_over, is_inferred };
+        let layout = Self {
+            numbers,
+            key,
+            echo: Echo::new(header, &time, &show),
+            passed_over,
+            numberless,
+            likely_key,
+            is_inferred,
+        };
         layout.check(table)?;
         Ok(layout)
     }
@@ -142,105 +169,19 @@ impl Layout {
     }
 }
 
+fn may_vary(table: &Table, field: usize) -> bool {
+    let first = table.sample_of(field).next();
+    table.progress().is_feed() || table.sample_of(field).any(|text| Some(text) != first)
+}
+
 fn kinds(table: &Table, missing: &[String]) -> Vec<Kind> {
-    let has_year =
-        table.header().iter().any(|name| CALENDAR_PARTS[0].contains(&&*plain_name(name)));
     let kind = |(field, name): (usize, &String)| {
-        kind_of(name, has_year, table.sample_of(field), &CellReader::new(table, field, missing))
+        kind_of(
+            name,
+            table.header(),
+            table.sample_of(field),
+            &CellReader::new(table, field, missing),
+        )
     };
     table.header().iter().enumerate().map(kind).collect()
-}
-
-/// The fields that flags and rules name.
-struct Named {
-    weights: Vec<(usize, f64)>,
-    in_rules: Vec<usize>,
-    key: Option<usize>,
-    time: Vec<usize>,
-    show: Vec<usize>,
-}
-
-impl Named {
-    fn find(
-        table: &mut Table,
-        settings: &Settings,
-        rules: &[Rule],
-        notify: &Notify,
-    ) -> Result<Self, Error> {
-        let mut finder = Finder { table, notify };
-        let mut weights: Vec<(usize, f64)> = Vec::new();
-        for item in &settings.weights {
-            let (name, weight) = finder.split_weight(item)?;
-            let field = finder.for_flag("--weights", name)?;
-            if weights.iter().any(|earlier| earlier.0 == field) {
-                return Err(Error::usage(format_args!(
-                    "--weights names {name:?} twice; give each column one weight"
-                )));
-            }
-            weights.push((field, weight));
-        }
-        for column in settings.missing.iter().filter_map(|item| cell::split_marker(item).0) {
-            finder.for_flag("--missing", column)?;
-        }
-        let mut in_rules = Vec::new();
-        for rule in rules {
-            let file = settings.rules.clone().unwrap_or_default();
-            let on_line = |problem| {
-                Error::on_line(&file.display().to_string(), rule.line.unwrap_or(0) as u64, problem)
-            };
-            for term in rule.terms() {
-                in_rules.push(finder.find(&term.column).map_err(on_line)?);
-            }
-        }
-        let key = settings.key.as_ref().map(|name| finder.for_flag("--key", name)).transpose()?;
-        let time = settings
-            .time
-            .iter()
-            .map(|name| finder.for_flag("--time", name))
-            .collect::<Result<_, _>>()?;
-        let show = settings
-            .show
-            .iter()
-            .map(|name| finder.for_flag("--show", name))
-            .collect::<Result<_, _>>()?;
-        Ok(Self { weights, in_rules, key, time, show })
-    }
-}
-
-struct Finder<'a> {
-    table: &'a mut Table,
-    notify: &'a Notify,
-}
-
-impl Finder<'_> {
-    fn find(&mut self, name: &str) -> Result<usize, String> {
-        self.table.find(name).or_else(|unknown| {
-            let problem = format!("in {}, {unknown}", self.table.name());
-            let field =
-                (!unknown.ambiguous).then(|| self.table.expect(name)).flatten().ok_or(problem)?;
-            (self.notify)(&format!(
-                "{} has shown no key {name:?} so far; it counts as missing until it appears",
-                self.table.name()
-            ));
-            Ok(field)
-        })
-    }
-
-    fn for_flag(&mut self, flag: &str, name: &str) -> Result<usize, Error> {
-        self.find(name).map_err(|problem| Error::usage(format_args!("{flag}: {problem}")))
-    }
-
-    /// `a=2` is the column `a` with weight 2, unless a column is called `a=2`.
-    fn split_weight<'i>(&self, item: &'i str) -> Result<(&'i str, f64), Error> {
-        let Some((name, weight)) = item.rsplit_once('=').filter(|_| self.table.find(item).is_err())
-        else {
-            return Ok((item, 1.0));
-        };
-        match weight.trim().parse::<f64>() {
-            Ok(weight) if weight.is_finite() => Ok((name.trim(), weight)),
-            _ => Err(Error::usage(format_args!(
-                "--weights: the weight in {item:?} is not a finite number; write a=1,b=-0.5"
-            ))),
-        }
-    }
 }

@@ -13,6 +13,8 @@ const DELIMITERS: [u8; 4] = *b",|;\t";
 pub(super) struct Delimited {
     splitter: Splitter,
     header: Vec<String>,
+    /// The last line of the last record.
+    last_line: u64,
 }
 
 impl Delimited {
@@ -32,15 +34,20 @@ impl Delimited {
 
         let (mut splitter, mut names) = (Splitter::new(delimiter), Record::default());
         splitter.read(lines, &mut names)?;
-        let is_number = |name: &[u8]| name.is_empty() || fast_float2::parse::<f64, _>(name).is_ok();
-        if names.fields().all(is_number) {
+        let is_data = |name: &[u8]| match name {
+            [b'0'..=b'9', ..] if name.iter().all(|byte| b"0123456789-/:., TZ+".contains(byte)) => {
+                true
+            }
+            _ => name.is_empty() || fast_float2::parse::<f64, _>(name).is_ok(),
+        };
+        if names.fields().all(is_data) {
             let problem =
                 "it holds numbers where the header should be; put a line of column names above it";
             return Err(Error::on_line(lines.name(), names.line, problem));
         }
         let header =
             names.fields().map(|name| String::from_utf8_lossy(name).into_owned()).collect();
-        Ok(Self { splitter, header })
+        Ok(Self { splitter, header, last_line: lines.number() })
     }
 
     #[inline]
@@ -54,7 +61,18 @@ impl Delimited {
 
     #[inline]
     pub(super) fn read(&mut self, lines: &mut Lines, record: &mut Record) -> Result<bool, Error> {
+        // With one column, a blank line between rows is a row with a hole.
+        if self.header.len() == 1
+            && lines.peek_filled()?.is_some()
+            && lines.number() > self.last_line + 1
+        {
+            self.last_line += 1;
+            record.line = self.last_line;
+            record.spans.clear();
+            return Ok(true);
+        }
         let found = self.splitter.read(lines, record)?;
+        self.last_line = lines.number();
         if found && record.spans.len() != self.header.len() {
             self.check_width(lines, record)?;
         }
@@ -104,6 +122,18 @@ impl Splitter {
         }
     }
 
+    /// Whether a quoted field can go on in `line`. If its first lone quote ends no field, the opening
+    /// quote was a stray one, and would swallow the rows between the two.
+    fn can_continue(&self, mut line: &[u8]) -> bool {
+        while let Some(quote) = memchr::memchr(b'"', line) {
+            match line[quote + 1] {
+                b'"' => line = &line[quote + 2..],
+                next => return next == self.delimiter || next == b'\n',
+            }
+        }
+        true
+    }
+
     #[inline]
     fn read(&mut self, lines: &mut Lines, record: &mut Record) -> Result<bool, Error> {
         if !lines.advance_to_filled()? {
@@ -123,7 +153,13 @@ impl Splitter {
                 ReadRecordResult::Record | ReadRecordResult::End => break,
                 ReadRecordResult::OutputFull => record.text.resize(2 * length + input.len(), 0),
                 ReadRecordResult::OutputEndsFull => self.ends.resize(2 * fields + 8, 0),
-                ReadRecordResult::InputEmpty if length < MAX_LINE && lines.advance()? => taken = 0,
+                ReadRecordResult::InputEmpty
+                    if length < MAX_LINE
+                        && lines.advance()?
+                        && self.can_continue(lines.current()) =>
+                {
+                    taken = 0
+                }
                 ReadRecordResult::InputEmpty => {
                     let problem = format!(
                         "the quote that opens column {} is never closed; close or remove it",

@@ -46,18 +46,13 @@ impl Source {
     pub(super) fn open(path: &Path) -> Result<Self, Error> {
         let is_stdin = path == Path::new("-");
         let name = if is_stdin { "standard input".to_owned() } else { path.display().to_string() };
-        let opened =
-            if is_stdin { Self::new(&name, io::stdin(), None) } else { Self::of_file(&name, path) };
+        let file = if is_stdin { standard_input() } else { File::open(path) };
+        let opened = file.and_then(|file| Self::new(&name, file));
         opened.map_err(|cause| Error::unreadable(name, &cause))
     }
 
-    fn of_file(name: &str, path: &Path) -> io::Result<Self> {
-        let file = File::open(path)?;
-        let metadata = file.metadata()?;
-        Self::new(name, file, metadata.is_file().then_some(metadata.len()))
-    }
-
-    fn new(name: &str, stored: impl Read + Send + 'static, total: Option<u64>) -> io::Result<Self> {
+    fn new(name: &str, stored: File) -> io::Result<Self> {
+        let total = stored.metadata().ok().filter(|about| about.is_file()).map(|about| about.len());
         let progress = Progress { read: Arc::default(), total };
         let mut stored = Counted { inner: stored, read: Arc::clone(&progress.read) };
         let mut magic = Vec::new();
@@ -68,6 +63,15 @@ impl Source {
             if is_gzip { Box::new(MultiGzDecoder::new(stored)) } else { Box::new(stored) };
         Ok(Self { name: name.to_owned(), bytes, progress })
     }
+}
+
+/// As a file, so that a redirected file is known for one.
+fn standard_input() -> io::Result<File> {
+    #[cfg(unix)]
+    let handle = std::os::fd::AsFd::as_fd(&io::stdin()).try_clone_to_owned();
+    #[cfg(windows)]
+    let handle = std::os::windows::io::AsHandle::as_handle(&io::stdin()).try_clone_to_owned();
+    handle.map(File::from)
 }
 
 struct Counted<R> {

@@ -50,10 +50,7 @@ impl Ladder {
         }
         self.unsorted = true;
         self.rows.push((slot, Standing::new(scores.range().high, number)));
-        if self.probabilities.len() <= slot.index() {
-            self.probabilities.resize(slot.index() + 1, None);
-        }
-        self.probabilities[slot.index()] = Some(0.0);
+        *slot.entry(&mut self.probabilities) = Some(0.0);
     }
 
     /// Returns the row's last probability.

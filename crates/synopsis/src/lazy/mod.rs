@@ -1,13 +1,16 @@
 mod dormant;
 mod ladder;
 mod margin;
+mod pruning;
 mod sweep;
 
 use topk_ids_model::{ComponentError, Query, Standing};
+use topk_ids_prune::Pruners;
 
 use self::dormant::Dormant;
 use self::ladder::Ladder;
 use self::margin::Margin;
+use self::pruning::Pruning;
 use self::sweep::Sweep;
 use crate::{Effect, LiveRow, LiveRows, Ranked, Slot, WindowSynopsis};
 
@@ -22,6 +25,9 @@ use crate::{Effect, LiveRow, LiveRows, Ranked, Slot, WindowSynopsis};
 ///    probabilities and `alpha`. While any is left, the same rows are answers.
 /// 3. Only then, or when asked for current probabilities, does it find the cut anew, best bound
 ///    first, and sweep the instances above it.
+///
+/// It needs no pruners. Given some, it asks them about the rows above the cut that are no answers, and
+/// keeps no margin for those that they rule out.
 pub struct Lazy {
     query: Query,
     /// Every live row is in exactly one of `dormant` and `ladder`.
@@ -31,13 +37,14 @@ pub struct Lazy {
     cut: Standing,
     sweep: Sweep,
     margin: Margin,
+    pruning: Pruning,
     /// Whether nothing has come or gone above the cut since the last refresh.
     fresh: bool,
 }
 
 impl Lazy {
     /// An empty window.
-    pub fn new(query: Query) -> Self {
+    pub fn new(query: Query, pruners: Pruners) -> Self {
         Self {
             query,
             dormant: Dormant::default(),
@@ -45,6 +52,7 @@ impl Lazy {
             cut: Standing::LOWEST,
             sweep: Sweep::default(),
             margin: Margin::SPENT,
+            pruning: Pruning::new(pruners),
             fresh: false,
         }
     }
@@ -83,7 +91,8 @@ impl Lazy {
         self.ladder.shed_below(self.cut, |slot, top| self.dormant.insert(slot, top));
         self.sweep.run(self.query.k, &self.ladder.steps()[..above_cut]);
         self.ladder.set_probabilities(self.sweep.chances());
-        self.margin = Margin::new(&self.query, self.ladder.probabilities().map(|row| row.p));
+        self.pruning.ask(&self.query, &self.ladder, rows);
+        self.margin = Margin::new(&self.query, self.candidates(rows).map(|row| row.p));
         self.fresh = true;
     }
 
@@ -106,6 +115,11 @@ impl Lazy {
             return true;
         }
         false
+    }
+
+    /// The rows above the cut that may yet be answers.
+    fn candidates(&self, rows: &dyn LiveRows) -> impl Iterator<Item = Ranked> {
+        self.ladder.probabilities().filter(|row| !self.pruning.has_ruled_out(row.slot, rows))
     }
 
     fn effect(&self) -> Effect {
@@ -144,7 +158,11 @@ impl WindowSynopsis for Lazy {
         if !self.fresh {
             self.refresh(rows);
         }
-        answers.extend(self.ladder.probabilities().filter(|row| self.query.admits(row.p)));
+        answers.extend(self.candidates(rows).filter(|row| self.query.admits(row.p)));
         Ok(())
+    }
+
+    fn pruned(&self) -> &[u64] {
+        self.pruning.counts()
     }
 }

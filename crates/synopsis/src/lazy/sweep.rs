@@ -67,10 +67,7 @@ impl Sweep {
         self.first_contested = steps.len();
         let (mut started, mut surely_above) = (0, 0);
         for (at, step) in (0..).zip(steps) {
-            if self.latest.len() <= step.slot.index() {
-                self.latest.resize(step.slot.index() + 1, 0);
-            }
-            let previous = std::mem::replace(&mut self.latest[step.slot.index()], at);
+            let previous = std::mem::replace(step.slot.entry(&mut self.latest), at);
             let mut link = Link { previous_end: 0, next: u32::MAX, surely_above };
             if step.is_top() {
                 if started == self.k {

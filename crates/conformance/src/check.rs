@@ -1,0 +1,171 @@
+use std::cell::Cell;
+
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed, TestError, TestRunner};
+use ron::extensions::Extensions;
+use serde::{Deserialize, Serialize};
+use topk_ids::{ComponentKind, Registry};
+
+use crate::boxes::Boxes;
+use crate::churn::Churn;
+use crate::duel::Duel;
+use crate::stream::Stream;
+use crate::{Failure, Verdict, imputer};
+
+/// The check of one component, which is named as for an engine: `name`, or `name(option: 1)`.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Check<'a> {
+    registry: &'a Registry,
+    kind: ComponentKind,
+    choice: &'a str,
+    cases: u32,
+    seed: u64,
+}
+
+/// A check that found nothing wrong.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Passed {
+    /// The number of cases tried.
+    pub cases: u32,
+    /// Those in which the component did something: imputed a hole, found a point, pruned a row or gave
+    /// an answer. A pruner that never prunes passes, with 0 here.
+    pub telling: u32,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+enum Case {
+    Stream(Stream),
+    Boxes(Boxes),
+    Duel(Duel),
+    Churn(Churn),
+}
+
+impl<'a> Check<'a> {
+    fn new(registry: &'a Registry, kind: ComponentKind, choice: &'a str) -> Self {
+        Self { registry, kind, choice, cases: 500, seed: 1 }
+    }
+
+    /// Checks that an imputer fills exactly the holes, within the ranges that it gave; that it imputes a
+    /// row the same late as at once, also after `retain`, `save` and `restore`; and that the tuned path
+    /// then gives the oracle's answers.
+    pub fn imputer(registry: &'a Registry, choice: &'a str) -> Self {
+        Self::new(registry, ComponentKind::Imputer, choice)
+    }
+
+    /// Checks that an index finds what a scan finds and that its summaries are true, on up to 12 axes
+    /// with duplicates, constant axes and points on the boundary.
+    pub fn index(registry: &'a Registry, choice: &'a str) -> Self {
+        Self::new(registry, ComponentKind::Index, choice)
+    }
+
+    /// Checks that a row that a pruner rules out is no answer even in its best future, in which the
+    /// rivals that may expire have done so and no new one has come.
+    pub fn pruner(registry: &'a Registry, choice: &'a str) -> Self {
+        Self::new(registry, ComponentKind::Pruner, choice)
+    }
+
+    /// Checks a synopsis's answers and effects against the oracle, in sliding windows and with rows
+    /// leaving in any order, and against `recompute` in windows too large for the oracle.
+    pub fn synopsis(registry: &'a Registry, choice: &'a str) -> Self {
+        Self::new(registry, ComponentKind::Synopsis, choice)
+    }
+
+    /// How many random cases to try; 500 by default.
+    pub fn cases(self, cases: u32) -> Self {
+        Self { cases, ..self }
+    }
+
+    /// Which cases to try. The same seed gives the same ones.
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// Tries the cases.
+    ///
+    /// # Errors
+    /// With the first case that the component gets wrong or panics on, shrunk as far as it will go.
+    pub fn run(&self) -> Result<Passed, Failure> {
+        let rng_seed = RngSeed::Fixed(self.seed);
+        let config = Config {
+            cases: self.cases,
+            rng_seed,
+            failure_persistence: None,
+            max_shrink_iters: 20_000,
+            ..Config::default()
+        };
+        let telling = Cell::new(0);
+        let outcome = TestRunner::new(config).run(&self.strategy(), |case| {
+            telling.set(telling.get() + u32::from(self.judge(&case).map_err(TestCaseError::fail)?));
+            Ok(())
+        });
+        match outcome {
+            Ok(()) => Ok(Passed { cases: self.cases, telling: telling.get() }),
+            Err(TestError::Fail(reason, case)) => {
+                Err(self.failure(reason, ron().to_string(&case).expect("a case is plain data")))
+            }
+            Err(TestError::Abort(reason)) => Err(self.failure(reason, String::new())),
+        }
+    }
+
+    /// Tries the one `case` that a [`Failure`] printed.
+    ///
+    /// # Errors
+    /// If the component gets it wrong, or the text is no case for its kind.
+    pub fn replay(&self, case: &str) -> Result<(), Failure> {
+        let parsed =
+            ron().from_str(case).map_err(|error| format!("the case cannot be read: {error}"));
+        parsed
+            .and_then(|parsed| self.judge(&parsed))
+            .map(drop)
+            .map_err(|reason| self.failure(reason, case.to_owned()))
+    }
+
+    fn strategy(&self) -> BoxedStrategy<Case> {
+        match self.kind {
+            ComponentKind::Index => Boxes::any().prop_map(Case::Boxes).boxed(),
+            ComponentKind::Pruner => Duel::any().prop_map(Case::Duel).boxed(),
+            ComponentKind::Imputer => prop_oneof![20 => Stream::short(), 1 => Stream::long()]
+                .prop_map(Case::Stream)
+                .boxed(),
+            _ => prop_oneof![
+                20 => Churn::any().prop_map(Case::Churn),
+                20 => Stream::short().prop_map(Case::Stream),
+                1 => Stream::long().prop_map(Case::Stream),
+            ]
+            .boxed(),
+        }
+    }
+
+    fn judge(&self, case: &Case) -> Verdict {
+        let Self { registry, choice, .. } = *self;
+        match (self.kind, case) {
+            (ComponentKind::Index, Case::Boxes(boxes)) => boxes.judge(registry, choice),
+            (ComponentKind::Pruner, Case::Duel(duel)) => duel.judge(registry, choice),
+            (ComponentKind::Imputer, Case::Stream(stream)) => {
+                imputer::judge(stream, registry, choice)
+            }
+            (ComponentKind::Synopsis, Case::Churn(churn)) => churn.judge(registry, choice),
+            (ComponentKind::Synopsis, Case::Stream(stream)) => {
+                let builder = stream.builder(registry)?;
+                stream.judge(&builder.clone().synopsis(choice), &builder.registry(Registry::new()))
+            }
+            _ => Err("the case is for another kind of component".into()),
+        }
+    }
+
+    fn failure(&self, reason: impl ToString, case: String) -> Failure {
+        Failure {
+            kind: self.kind,
+            choice: self.choice.to_owned(),
+            reason: reason.to_string(),
+            case,
+        }
+    }
+}
+
+fn ron() -> ron::Options {
+    ron::Options::default()
+        .with_default_extension(Extensions::IMPLICIT_SOME | Extensions::UNWRAP_VARIANT_NEWTYPES)
+}

@@ -1,0 +1,164 @@
+//! A whole engine against the oracle.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+
+use proptest::collection::vec;
+use proptest::prelude::*;
+use serde::{Deserialize, Serialize};
+use topk_ids::{Change, Engine, EngineBuilder, MISSING, Registry, Repository, Row, Rule};
+
+use crate::{Verdict, tenths};
+
+pub(crate) const COLUMNS: [&str; 3] = ["a", "b", "c"];
+
+/// Larger windows have too many worlds, and are checked against `recompute`.
+const ORACLE_WINDOW: u64 = 5;
+
+/// Each answer's row number and probability.
+pub(crate) type Answer = BTreeMap<u64, f64>;
+
+/// Scores and their weights.
+pub(crate) type Weighted = Vec<(f64, f64)>;
+
+pub(crate) fn weighted() -> impl Strategy<Value = Weighted> {
+    vec((tenths(0..8), (1..5).prop_map(f64::from)), 1..4)
+}
+
+pub(crate) fn alphas() -> impl Strategy<Value = f64> {
+    prop::sample::select(&[0.5, 0.0, 0.2, 0.25, 0.8][..])
+}
+
+pub(crate) fn compare(t: u64, found: &Answer, expected: &Answer) -> Result<(), String> {
+    let close = found.values().zip(expected.values()).all(|(a, b)| (a - b).abs() <= 1e-9);
+    if close && found.keys().eq(expected.keys()) {
+        return Ok(());
+    }
+    Err(format!("at row {t} the answer is {found:?}, and it should be {expected:?}"))
+}
+
+/// A source's number and its cells.
+pub(crate) type KeyedRow = (u8, [Option<f64>; 3]);
+
+pub(crate) fn cells(row: &KeyedRow) -> [f64; 3] {
+    row.1.map(|cell| cell.unwrap_or(MISSING))
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Stream {
+    k: usize,
+    pub(crate) window: u64,
+    alpha: f64,
+    pub(crate) max_instances: usize,
+    pub(crate) weights: [f64; 3],
+    rules: Vec<String>,
+    repository: Vec<KeyedRow>,
+    pub(crate) rows: Vec<KeyedRow>,
+}
+
+impl Stream {
+    pub(crate) fn short() -> impl Strategy<Value = Self> {
+        Self::any(1..ORACLE_WINDOW + 1, 1..16, -1..4, 1..4)
+    }
+
+    pub(crate) fn long() -> impl Strategy<Value = Self> {
+        Self::any(ORACLE_WINDOW + 1..120, 1..300, -10..30, 1..9)
+    }
+
+    fn any(
+        window: Range<u64>,
+        rows: Range<usize>,
+        values: Range<i32>,
+        max_instances: Range<usize>,
+    ) -> impl Strategy<Value = Self> {
+        let row = |observed| {
+            (
+                0..3_u8,
+                prop::array::uniform3(prop::option::weighted(observed, tenths(values.clone()))),
+            )
+        };
+        let rule = (0..3_usize, 1..4_usize, [tenths(0..3), tenths(0..3)]).prop_map(
+            |(dependent, chosen, distances)| {
+                let term = |nth: usize| {
+                    format!("{} [0, {}]", COLUMNS[(dependent + 1 + nth) % 3], distances[nth])
+                };
+                let determinants: Vec<_> =
+                    (0..2).filter(|nth| chosen >> nth & 1 == 1).map(term).collect();
+                format!("{} -> {} [0, 1]", determinants.join(" ; "), COLUMNS[dependent])
+            },
+        );
+        let weights = [1..3, -1..3, -1..2].prop_map(|weights| weights.map(f64::from));
+        let history = (vec(rule, 0..4), vec(row(0.9), 1..rows.end / 2), vec(row(0.7), rows));
+        (1..6_usize, window, alphas(), max_instances, weights, history).prop_map(
+            |(k, window, alpha, max_instances, weights, (rules, repository, rows))| Self {
+                k,
+                window,
+                alpha,
+                max_instances,
+                weights,
+                rules,
+                repository,
+                rows,
+            },
+        )
+    }
+
+    pub(crate) fn repository(&self) -> Repository {
+        let mut repository = Repository::new(COLUMNS.len());
+        self.repository
+            .iter()
+            .for_each(|row| repository.push(&cells(row), Some(&row.0.to_string())));
+        repository
+    }
+
+    pub(crate) fn builder(&self, registry: &Registry) -> Result<EngineBuilder, String> {
+        Ok(Engine::builder(COLUMNS)
+            .registry(registry.clone())
+            .k(self.k)
+            .window(self.window)
+            .alpha(self.alpha)
+            .max_instances(self.max_instances)
+            .weights(COLUMNS.into_iter().zip(self.weights))
+            .rules(Rule::parse_all(&self.rules.join("\n")).map_err(|error| error.to_string())?)
+            .repository(self.repository()))
+    }
+
+    /// Runs `subject` beside `reference`, whose synopsis becomes the oracle.
+    pub(crate) fn judge(&self, subject: &EngineBuilder, reference: &EngineBuilder) -> Verdict {
+        self.compare_runs(subject, reference).map_err(|error| error.to_string())
+    }
+
+    fn compare_runs(
+        &self,
+        subject: &EngineBuilder,
+        reference: &EngineBuilder,
+    ) -> Result<bool, Box<dyn std::error::Error>> {
+        let exact = if self.window <= ORACLE_WINDOW { "oracle" } else { "recompute" };
+        let mut reference = reference.clone().synopsis(exact).build()?;
+        // Being asked only for changes lets a synopsis put off more.
+        let (mut asked, mut followed) = (subject.build()?, subject.build()?);
+        let (mut members, mut answered) = (BTreeSet::new(), false);
+        for (t, row) in (1..).zip(&self.rows) {
+            for engine in [&mut reference, &mut asked, &mut followed] {
+                engine.push(Row::new(&cells(row)).key(&*row.0.to_string()))?;
+            }
+            let expected = answer_of(&mut reference)?;
+            compare(t, &answer_of(&mut asked)?, &expected)?;
+            for change in followed.changes()? {
+                match change {
+                    Change::Leave(row) => members.remove(&row.number()),
+                    Change::Enter(answer) => members.insert(answer.row.number()),
+                };
+            }
+            if !members.iter().eq(expected.keys()) {
+                return Err(format!("at row {t} the changes add up to the rows {members:?}, and the answer is {expected:?}").into());
+            }
+            answered |= !expected.is_empty();
+        }
+        Ok(answered)
+    }
+}
+
+fn answer_of(engine: &mut Engine) -> Result<Answer, topk_ids::Error> {
+    Ok(engine.answer()?.map(|answer| (answer.row.number(), answer.p)).collect())
+}

@@ -1,0 +1,99 @@
+use topk_ids::Rule;
+
+use super::cell;
+use crate::input::Table;
+use crate::{Error, Notify, Settings};
+
+/// The fields that flags and rules name.
+pub(super) struct Named {
+    pub(super) weights: Vec<(usize, f64)>,
+    pub(super) in_rules: Vec<usize>,
+    pub(super) key: Option<usize>,
+    pub(super) time: Vec<usize>,
+    pub(super) show: Vec<usize>,
+}
+
+impl Named {
+    pub(super) fn find(
+        table: &mut Table,
+        settings: &Settings,
+        rules: &[Rule],
+        notify: &Notify,
+    ) -> Result<Self, Error> {
+        let mut finder = Finder { table, notify };
+        let mut weights: Vec<(usize, f64)> = Vec::new();
+        for item in &settings.weights {
+            let (name, weight) = finder.split_weight(item)?;
+            let field = finder.for_flag("--weights", name)?;
+            if weights.iter().any(|earlier| earlier.0 == field) {
+                return Err(Error::usage(format_args!(
+                    "--weights names {name:?} twice; give each column one weight"
+                )));
+            }
+            weights.push((field, weight));
+        }
+        for column in settings.missing.iter().filter_map(|item| cell::split_marker(item).0) {
+            finder.for_flag("--missing", column)?;
+        }
+        let mut in_rules = Vec::new();
+        for rule in rules {
+            let file = settings.rules.clone().unwrap_or_default();
+            let on_line = |problem| {
+                Error::on_line(&file.display().to_string(), rule.line.unwrap_or(0) as u64, problem)
+            };
+            for term in rule.terms() {
+                in_rules.push(finder.find(&term.column).map_err(on_line)?);
+            }
+        }
+        let key = settings.key.as_ref().map(|name| finder.for_flag("--key", name)).transpose()?;
+        let time = settings
+            .time
+            .iter()
+            .map(|name| finder.for_flag("--time", name))
+            .collect::<Result<_, _>>()?;
+        let show = settings
+            .show
+            .iter()
+            .map(|name| finder.for_flag("--show", name))
+            .collect::<Result<_, _>>()?;
+        Ok(Self { weights, in_rules, key, time, show })
+    }
+}
+
+struct Finder<'a> {
+    table: &'a mut Table,
+    notify: &'a Notify,
+}
+
+impl Finder<'_> {
+    fn find(&mut self, name: &str) -> Result<usize, String> {
+        self.table.find(name).or_else(|unknown| {
+            let problem = format!("in {}, {unknown}", self.table.name());
+            let field =
+                (!unknown.ambiguous).then(|| self.table.expect(name)).flatten().ok_or(problem)?;
+            (self.notify)(&format!(
+                "{} has shown no key {name:?} so far; it counts as missing until it appears",
+                self.table.name()
+            ));
+            Ok(field)
+        })
+    }
+
+    fn for_flag(&mut self, flag: &str, name: &str) -> Result<usize, Error> {
+        self.find(name).map_err(|problem| Error::usage(format_args!("{flag}: {problem}")))
+    }
+
+    /// `a=2` is the column `a` with weight 2, unless a column is called `a=2`.
+    fn split_weight<'i>(&self, item: &'i str) -> Result<(&'i str, f64), Error> {
+        let Some((name, weight)) = item.rsplit_once('=').filter(|_| self.table.find(item).is_err())
+        else {
+            return Ok((item, 1.0));
+        };
+        match weight.trim().parse::<f64>() {
+            Ok(weight) if weight.is_finite() => Ok((name.trim(), weight)),
+            _ => Err(Error::usage(format_args!(
+                "--weights: the weight in {item:?} is not a finite number; write a=1,b=-0.5"
+            ))),
+        }
+    }
+}

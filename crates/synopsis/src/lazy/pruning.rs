@@ -1,0 +1,50 @@
+use topk_ids_model::Query;
+use topk_ids_prune::{Contender, Pruners, Rival};
+
+use super::ladder::Ladder;
+use crate::{LiveRows, Slot};
+
+/// The rows on the ladder that pruners have ruled out.
+pub(super) struct Pruning {
+    pruners: Pruners,
+    /// For each slot, the number of the last row there that was pruned. An expiry need not clear it.
+    pruned_rows: Vec<Option<u64>>,
+}
+
+impl Pruning {
+    pub(super) fn new(pruners: Pruners) -> Self {
+        Self { pruners, pruned_rows: Vec::new() }
+    }
+
+    #[inline]
+    pub(super) fn has_ruled_out(&self, slot: Slot, rows: &dyn LiveRows) -> bool {
+        matches!(self.pruned_rows.get(slot.index()), Some(&Some(number)) if number == rows.row(slot).number)
+    }
+
+    /// Asks about each row on the ladder that is no answer, with the others there as its rivals.
+    pub(super) fn ask(&mut self, query: &Query, ladder: &Ladder, rows: &dyn LiveRows) {
+        if self.pruners.is_empty() {
+            return;
+        }
+        let seen = |slot| {
+            let scores = rows.resolved(slot).expect("a row on the ladder is resolved");
+            (rows.row(slot), Contender::new(rows.row(slot).number, scores.instances()))
+        };
+        let all: Vec<_> = ladder.probabilities().map(|row| seen(row.slot)).collect();
+        for (ranked, (live, candidate)) in ladder.probabilities().zip(&all) {
+            if query.admits(ranked.p) || self.has_ruled_out(live.slot, rows) {
+                continue;
+            }
+            let others = all.iter().filter(|other| other.0.slot != live.slot);
+            let rivals: Vec<_> =
+                others.map(|(other, row)| Rival::new(*row, other.outlives(live))).collect();
+            if self.pruners.prune(query, candidate, &rivals) {
+                *live.slot.entry(&mut self.pruned_rows) = Some(live.number);
+            }
+        }
+    }
+
+    pub(super) fn counts(&self) -> &[u64] {
+        self.pruners.pruned()
+    }
+}

@@ -1,0 +1,46 @@
+/// The chances that exactly 0, 1, 2, ... of some independent events happen, as far as they are needed.
+/// These are the `H` of Eq. 4 and 5.
+#[derive(Clone, Debug)]
+pub(crate) struct PoissonBinomial {
+    exactly: Vec<f64>,
+}
+
+impl Default for PoissonBinomial {
+    /// Of no events.
+    fn default() -> Self {
+        Self { exactly: vec![1.0] }
+    }
+}
+
+impl PoissonBinomial {
+    /// Adds an event of probability `p`, keeping the counts below `limit`.
+    #[inline]
+    pub(crate) fn add(&mut self, p: f64, limit: usize) {
+        if self.exactly.len() < limit {
+            self.exactly.push(0.0);
+        }
+        let mut one_fewer = 0.0;
+        for exactly in &mut self.exactly {
+            let old = *exactly;
+            *exactly = old * (1.0 - p) + one_fewer * p;
+            one_fewer = old;
+        }
+    }
+
+    /// Becomes a copy of `other`, in its own buffer.
+    pub(crate) fn copy(&mut self, other: &Self) {
+        self.exactly.clone_from(&other.exactly);
+    }
+
+    /// The chance of fewer than `count` events, which must not exceed the limit.
+    pub(crate) fn fewer_than(&self, count: usize) -> f64 {
+        self.exactly.iter().take(count).sum()
+    }
+}
+
+/// The probability that fewer than `k` of some independent events happen.
+pub(crate) fn chance_of_fewer_than(k: usize, events: impl Iterator<Item = f64>) -> f64 {
+    let mut law = PoissonBinomial::default();
+    events.for_each(|p| law.add(p, k));
+    law.fewer_than(k)
+}

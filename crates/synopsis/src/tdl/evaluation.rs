@@ -1,0 +1,111 @@
+use topk_ids_model::{Query, Standing};
+
+use super::candidate::Layer;
+use super::refine;
+use crate::instance_list::{InstanceList, Listed};
+use crate::poisson_binomial::chance_of_fewer_than;
+use crate::{LiveRows, Slot};
+
+/// What may be left out of an answer's probability.
+const NEGLIGIBLE: f64 = 1e-13;
+
+/// Eq. 4 and 5 for one row: walks down the instance list, condensing each other row's instances.
+///
+/// It refines a row only when the walk reaches its bound, and stops once the row's layer is certain.
+#[derive(Default)]
+pub(super) struct Evaluator {
+    /// The rows that are surely above by now.
+    passed: usize,
+    /// The others that have been met, each with the mass of its condensed instance.
+    condensed: Vec<(Slot, f64)>,
+    /// The row's probability so far, and the mass of its instances still to come.
+    top_k: f64,
+    mass_to_come: f64,
+    steps: usize,
+}
+
+impl Evaluator {
+    pub(super) fn layer_of(
+        &mut self,
+        row: Slot,
+        query: &Query,
+        list: &mut InstanceList,
+        rows: &mut dyn LiveRows,
+    ) -> Layer {
+        self.condensed.clear();
+        (self.passed, self.top_k, self.mass_to_come, self.steps) = (0, 0.0, 1.0, 0);
+        let mut reached = None;
+        loop {
+            let mut bounded = None;
+            for (standing, listed) in list.below(reached) {
+                match listed {
+                    Listed::Bound(slot) => {
+                        bounded = Some(slot);
+                        break;
+                    }
+                    Listed::Instance { slot, p, is_bottom } => {
+                        let chance = if slot == row {
+                            Some(self.add_own(p, is_bottom, query))
+                        } else {
+                            self.condense(slot, p, is_bottom, query)
+                        };
+                        if let Some(layer) =
+                            chance.and_then(|chance| self.verdict(chance, standing, query))
+                        {
+                            return layer;
+                        }
+                    }
+                }
+                reached = Some(standing);
+            }
+            // A refined row can only move down, so the walk goes on where it stopped.
+            let slot =
+                bounded.expect("the walk ends at the row's own bottom instance at the latest");
+            refine(slot, rows);
+            list.place(slot, rows);
+        }
+    }
+
+    /// Adds one term of Eq. 5, and returns the chance of the row's lower instances at most.
+    fn add_own(&mut self, p: f64, is_bottom: bool, query: &Query) -> f64 {
+        let chance = self.chance_of_a_place(query);
+        self.top_k += p * chance;
+        self.mass_to_come = if is_bottom { 0.0 } else { (self.mass_to_come - p).max(0.0) };
+        chance
+    }
+
+    /// Passes another row's instance. Now and then, returns the chance of a place below it.
+    fn condense(&mut self, slot: Slot, p: f64, is_bottom: bool, query: &Query) -> Option<f64> {
+        match (self.condensed.iter().rposition(|other| other.0 == slot), is_bottom) {
+            (Some(at), false) => self.condensed[at].1 += p,
+            (None, false) => self.condensed.push((slot, p)),
+            (Some(at), true) => drop(self.condensed.remove(at)),
+            (None, true) => {}
+        }
+        self.passed += usize::from(is_bottom);
+        self.steps += 1;
+        // Looking at doubling intervals walks at most twice as far as it must, for few looks.
+        let is_contested = self.passed + self.condensed.len() >= query.k;
+        (self.passed >= query.k || (is_contested && self.steps.is_power_of_two()))
+            .then(|| self.chance_of_a_place(query))
+    }
+
+    /// The sum of `H` in Eq. 5. With fewer than `k` rows above it is 1 (Algorithm 2, line 3).
+    fn chance_of_a_place(&self, query: &Query) -> f64 {
+        match query.k.saturating_sub(self.passed) {
+            0 => 0.0,
+            places if self.condensed.len() < places => 1.0,
+            places => chance_of_fewer_than(places, self.condensed.iter().map(|other| other.1)),
+        }
+    }
+
+    fn verdict(&self, chance: f64, reached: Standing, query: &Query) -> Option<Layer> {
+        let to_come = self.mass_to_come * chance;
+        if !query.admits(self.top_k + to_come) {
+            Some(Layer::Second { held_down_from: reached })
+        } else {
+            (to_come < NEGLIGIBLE && query.admits(self.top_k))
+                .then_some(Layer::First { p: self.top_k })
+        }
+    }
+}

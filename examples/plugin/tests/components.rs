@@ -1,0 +1,42 @@
+//! The components conform, and the command line finds them.
+
+use std::process::Command;
+
+use topk_ids_conformance::Check;
+use topk_ids_plugin::registry;
+
+#[test]
+fn all_four_conform() {
+    let registry = registry();
+    for check in [
+        Check::imputer(&registry, "recent(readings: 2)"),
+        Check::index(&registry, "grid"),
+        Check::pruner(&registry, "cantelli"),
+        Check::synopsis(&registry, "shortlist"),
+    ] {
+        assert!(check.run().unwrap().telling > 0);
+    }
+}
+
+/// Standard output and standard error.
+fn run(arguments: &str) -> (String, String) {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_topk-ids-plugin"));
+    let output = command.args(arguments.split(' ')).current_dir("../paper").output().unwrap();
+    (String::from_utf8(output.stdout).unwrap(), String::from_utf8(output.stderr).unwrap())
+}
+
+#[test]
+fn they_are_selectable_by_name_with_options() {
+    let paper = "run stream.csv --repository repository.csv --rules rules.txt -k 1";
+    let (expected, _) = run(paper);
+    assert!(expected.contains("5,enter,5"));
+    assert_eq!(run(&format!("{paper} --index grid(width:0.25) --synopsis shortlist")).0, expected);
+
+    let (found, summary) = run(&format!("{paper} --synopsis tdl --pruners cantelli"));
+    assert_eq!(found, expected);
+    assert!(summary.contains("4 by cantelli"), "{summary}");
+
+    assert!(run("run stream.csv --imputer recent(readings:1)").0.contains("B=0.2; C=0.3"));
+    assert!(run("run stream.csv --imputer recent(reading:1)").1.contains("readings"));
+    assert!(run("components").0.contains("shortlist"));
+}

@@ -1,0 +1,230 @@
+//! The built-in components pass the conformance kit, and components with known faults do not.
+
+use std::collections::BTreeSet;
+
+use topk_ids::component::{
+    Block, ComponentError, Contender, Effect, Forecast, Imputation, Imputer, IncompleteRow,
+    LiveRow, LiveRows, Points, Pruner, Ranked, RepositoryIndex, Rival, Slot, WindowSynopsis,
+};
+use topk_ids::{ComponentKind, Distribution, Engine, Interval, Query, Registry};
+use topk_ids_conformance::Check;
+use topk_ids_tests::built_in;
+
+type Constructor = for<'a> fn(&'a Registry, &'a str) -> Check<'a>;
+
+fn assert_passes(check: Check<'_>) {
+    let passed = check.run().unwrap();
+    assert!(passed.telling > passed.cases / 10, "{check:?} had little to do: {passed:?}");
+}
+
+#[test]
+fn built_in_imputers_conform() {
+    built_in(ComponentKind::Imputer)
+        .iter()
+        .for_each(|name| assert_passes(Check::imputer(&Registry::new(), name).cases(150)));
+}
+
+#[test]
+fn built_in_indexes_conform() {
+    let deep = "clustered(page_size: 1024)".to_owned();
+    built_in(ComponentKind::Index)
+        .iter()
+        .chain([&deep])
+        .for_each(|name| assert_passes(Check::index(&Registry::new(), name).cases(200)));
+}
+
+#[test]
+fn built_in_pruners_conform() {
+    built_in(ComponentKind::Pruner)
+        .iter()
+        .for_each(|name| assert_passes(Check::pruner(&Registry::new(), name).cases(3000)));
+}
+
+#[test]
+fn built_in_synopses_conform() {
+    for name in built_in(ComponentKind::Synopsis).iter().filter(|name| *name != "oracle") {
+        assert_passes(Check::synopsis(&Registry::new(), name));
+    }
+    assert_passes(Check::synopsis(&Registry::new(), "tdl(eager: true)"));
+}
+
+/// The component is caught for this `reason`, on a short case that also fails when replayed and that
+/// the built-in component `sound` gets right.
+fn assert_caught(
+    registry: Registry,
+    check: impl for<'a> Fn(&'a Registry, &'a str) -> Check<'a>,
+    reason: &str,
+    sound: &str,
+) {
+    let failure = check(&registry, "faulty").run().unwrap_err();
+    assert!(failure.reason().contains(reason) && failure.case().len() < 400, "{failure}");
+    assert!(failure.to_string().contains(&format!("replay(r#\"{}\"#)", failure.case())));
+    assert_eq!(
+        check(&registry, "faulty").replay(failure.case()).unwrap_err().reason(),
+        failure.reason()
+    );
+    check(&registry, sound).replay(failure.case()).unwrap();
+}
+
+const INDEX: Constructor = |registry, name| Check::index(registry, name);
+const PRUNER: Constructor = |registry, name| Check::pruner(registry, name);
+const SYNOPSIS: Constructor = |registry, name| Check::synopsis(registry, name);
+const IMPUTER: Constructor = |registry, name| Check::imputer(registry, name);
+
+struct OpenBoxes(Points);
+
+impl RepositoryIndex for OpenBoxes {
+    fn search(&self, sides: &[Interval], found: &mut Vec<u32>) {
+        let is_inside = |&at: &u32| {
+            self.0
+                .coordinates(at)
+                .iter()
+                .zip(sides)
+                .all(|(&x, side)| side.low <= x && x < side.high)
+        };
+        found.extend(self.0.positions().filter(is_inside));
+    }
+}
+
+#[test]
+fn an_index_that_misses_the_boundary_is_caught() {
+    assert_caught(
+        Registry::new().index("faulty", "", |points, _| Ok(OpenBoxes(points))),
+        INDEX,
+        "a scan finds",
+        "scan",
+    );
+}
+
+/// Line 22 of the paper's Algorithm 2.
+struct CurrentProbability;
+
+impl Pruner for CurrentProbability {
+    fn never_answers(
+        &self,
+        query: &Query,
+        candidate: &Contender<'_>,
+        rivals: &[Rival<'_>],
+    ) -> bool {
+        let mut rows: Vec<_> = rivals.iter().map(|rival| rival.row).chain([*candidate]).collect();
+        rows.sort_by_key(|row| row.number);
+        let window: Vec<Vec<_>> =
+            rows.iter().map(|row| row.instances.iter().map(|i| (i.value, i.p)).collect()).collect();
+        let answer = topk_ids_oracle::answer(&window, query.k, query.alpha).unwrap();
+        answer.iter().all(|&(at, _)| rows[at].number != candidate.number)
+    }
+}
+
+#[test]
+fn a_pruner_that_uses_the_current_probability_is_caught() {
+    assert_caught(
+        Registry::new().pruner("faulty", "", |_| Ok(CurrentProbability)),
+        PRUNER,
+        "it pruned a row",
+        "multi",
+    );
+}
+
+/// Deletes the rows that Lemma 5.2 prunes, as the paper's Algorithm 2 does.
+struct Forgetful {
+    query: Query,
+    lemma: Box<dyn Pruner>,
+    inner: Box<dyn WindowSynopsis>,
+    kept: BTreeSet<Slot>,
+}
+
+impl Forgetful {
+    fn new(query: Query) -> Self {
+        let inner = Engine::builder(["a"])
+            .k(query.k)
+            .alpha(query.alpha)
+            .synopsis("recompute")
+            .build_synopsis()
+            .unwrap();
+        Self {
+            query,
+            lemma: Registry::new().build_pruner("mid").unwrap(),
+            inner,
+            kept: BTreeSet::new(),
+        }
+    }
+
+    fn is_pruned(&self, slot: Slot, rows: &dyn LiveRows) -> bool {
+        let contender =
+            |slot| Contender::new(rows.row(slot).number, rows.resolved(slot).unwrap().instances());
+        let others = self.kept.iter().filter(|&&other| other != slot);
+        let rivals: Vec<_> = others
+            .map(|&other| Rival::new(contender(other), rows.row(other).outlives(&rows.row(slot))))
+            .collect();
+        self.lemma.never_answers(&self.query, &contender(slot), &rivals)
+    }
+}
+
+impl WindowSynopsis for Forgetful {
+    fn insert(&mut self, row: &LiveRow, rows: &mut dyn LiveRows) -> Effect {
+        rows.resolve(row.slot);
+        self.kept.insert(row.slot);
+        let effect = self.inner.insert(row, rows);
+        while let Some(&slot) = self.kept.iter().find(|&&slot| self.is_pruned(slot, rows)) {
+            let _ = self.remove(slot, rows);
+        }
+        effect
+    }
+
+    fn remove(&mut self, slot: Slot, rows: &mut dyn LiveRows) -> Effect {
+        if self.kept.remove(&slot) { self.inner.remove(slot, rows) } else { Effect::SameMembers }
+    }
+
+    fn answer(
+        &mut self,
+        rows: &mut dyn LiveRows,
+        answers: &mut Vec<Ranked>,
+    ) -> Result<(), ComponentError> {
+        self.inner.answer(rows, answers)
+    }
+}
+
+#[test]
+fn a_synopsis_that_forgets_pruned_rows_is_caught() {
+    assert_caught(
+        Registry::new().synopsis("faulty", "", |setup, _| Ok(Forgetful::new(setup.query()))),
+        SYNOPSIS,
+        "it should be",
+        "tdl",
+    );
+}
+
+/// A hole is 0 or 1. It promises `bound`, and if it `drifts`, the 1 grows with every row.
+struct Coin {
+    bound: f64,
+    drifts: bool,
+    rows: f64,
+}
+
+impl Imputer for Coin {
+    fn arrive(&mut self, row: &IncompleteRow<'_>, forecast: &mut Forecast) {
+        self.rows += 1.0;
+        row.holes.iter().for_each(|&hole| forecast.bound(hole, Interval::new(0.0, self.bound)));
+    }
+
+    fn impute(&self, row: &IncompleteRow<'_>) -> Imputation {
+        let values =
+            Distribution::uniform([0.0, if self.drifts { self.rows } else { 1.0 }]).unwrap();
+        row.holes.iter().map(|&hole| Block::single(hole, values.clone())).collect()
+    }
+}
+
+fn with_coin(bound: f64, drifts: bool) -> Registry {
+    Registry::new().imputer("faulty", "", move |_, _| Ok(Coin { bound, drifts, rows: 0.0 }))
+}
+
+#[test]
+fn an_imputer_whose_bound_is_too_low_is_caught() {
+    assert_caught(with_coin(0.9, false), IMPUTER, "bounded it by", "dd");
+    assert_passes(Check::imputer(&with_coin(f64::INFINITY, false), "faulty").cases(100));
+}
+
+#[test]
+fn an_imputer_that_differs_late_is_caught() {
+    assert_caught(with_coin(1e9, true), IMPUTER, "on arrival it got", "last");
+}
