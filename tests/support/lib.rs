@@ -10,10 +10,11 @@ use topk_ids::{Change, ComponentKind, Engine, Registry};
 
 pub use self::workdir::{Outcome, Workdir};
 
-/// The README's Rust example is a doctest.
+/// The Rust examples of the docs are doctests.
 #[doc = include_str!("../../README.md")]
+#[doc = include_str!("../../docs/components.md")]
 #[cfg(doctest)]
-pub struct Readme;
+pub struct Docs;
 
 /// Each answer's row number and probability.
 pub type Probabilities = BTreeMap<u64, f64>;
