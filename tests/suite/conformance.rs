@@ -37,7 +37,7 @@ fn built_in_indexes_conform() {
 fn built_in_pruners_conform() {
     built_in(ComponentKind::Pruner)
         .iter()
-        .for_each(|name| assert_passes(Check::pruner(&Registry::new(), name).cases(3000)));
+        .for_each(|name| assert_passes(Check::pruner(&Registry::new(), name).cases(1000)));
 }
 
 #[test]
@@ -227,4 +227,35 @@ fn an_imputer_whose_bound_is_too_low_is_caught() {
 #[test]
 fn an_imputer_that_differs_late_is_caught() {
     assert_caught(with_coin(1e9, true), IMPUTER, "on arrival it got", "last");
+}
+
+/// Sound for a handful of rivals, but its binomial coefficient overflows, and it takes NaN for small.
+struct Overflowing;
+
+impl Pruner for Overflowing {
+    fn never_answers(&self, query: &Query, _: &Contender<'_>, rivals: &[Rival<'_>]) -> bool {
+        let factorial = |n: usize| (1..=n).map(|factor| factor as f64).product::<f64>();
+        let ways = factorial(rivals.len() + query.k) / factorial(rivals.len()) / factorial(query.k);
+        ways.partial_cmp(&query.alpha) != Some(std::cmp::Ordering::Greater)
+    }
+}
+
+#[test]
+fn a_pruner_that_overflows_at_real_sizes_is_caught() {
+    let registry = Registry::new().pruner("faulty", "", |_| Ok(Overflowing));
+    assert!(Check::pruner(&registry, "faulty").run().unwrap_err().reason().contains("it pruned a row"));
+}
+
+struct SinglePrecision(Points);
+
+impl RepositoryIndex for SinglePrecision {
+    fn search(&self, sides: &[Interval], found: &mut Vec<u32>) {
+        let fits = |(&x, side): (&f64, &Interval)| (side.low as f32..=side.high as f32).contains(&(x as f32));
+        found.extend(self.0.positions().filter(|&at| self.0.coordinates(at).iter().zip(sides).all(fits)));
+    }
+}
+
+#[test]
+fn an_index_that_drops_digits_is_caught() {
+    assert_caught(Registry::new().index("faulty", "", |points, _| Ok(SinglePrecision(points))), INDEX, "a scan finds", "kd");
 }

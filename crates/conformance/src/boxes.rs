@@ -11,6 +11,9 @@ use crate::{Verdict, tenths};
 /// The engine asks no deeper.
 const DEEPEST: u32 = 255;
 
+/// Where an axis starts, in steps, and a step's power of ten: plain, across zero, far from it, tiny, huge.
+const PLACINGS: [(i64, i32); 5] = [(0, -1), (-20, -1), (10_000_000_000, -1), (-2, -13), (1, 14)];
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Boxes {
     reach: Vec<f64>,
@@ -23,7 +26,7 @@ pub(crate) struct Boxes {
 impl Boxes {
     pub(crate) fn any() -> impl Strategy<Value = Self> {
         // An axis with one step is constant, and one with a few is full of duplicates.
-        let axis = (prop_oneof![1..4, 4..60], tenths(0..4));
+        let axis = (prop_oneof![1..4, 4..60], 0..4, prop::sample::select(&PLACINGS[..]));
         let axes = prop_oneof![4 => vec(axis.clone(), 1..4), 1 => vec(axis, 4..13)];
         let point = || (prop::array::uniform12(0..60_i32), tenths(-50..50));
         let points = prop_oneof![12 => vec(point(), 0..30), 1 => vec(point(), 0..1500)];
@@ -33,22 +36,25 @@ impl Boxes {
             let grid = |point: &[i32; 12]| -> Vec<i32> {
                 axes.iter().zip(point).map(|(axis, at)| at % axis.0).collect()
             };
-            let tenth = |steps: i32| f64::from(steps) / 10.0;
+            let typed = |steps: i64, exponent: i32| {
+                format!("{steps}e{exponent}").parse().expect("it is a decimal")
+            };
+            let place =
+                |axis: usize, steps: i32| typed(axes[axis].2.0 + i64::from(steps), axes[axis].2.1);
+            let coordinates = |point| {
+                grid(point).into_iter().enumerate().map(|(axis, at)| place(axis, at)).collect()
+            };
             let sides = |(near, margins): &(prop::sample::Index, [(i32, i32); 12])| {
                 let centre = grid(if points.is_empty() { &[0; 12] } else { &near.get(&points).0 });
-                centre
-                    .iter()
-                    .zip(margins)
-                    .map(|(at, &(below, above))| (tenth(at - below), tenth(at + above.max(-below))))
-                    .collect()
+                let side = |(axis, (at, &(below, above))): (usize, (i32, &(i32, i32)))| {
+                    (place(axis, at - below), place(axis, at + above.max(-below)))
+                };
+                centre.into_iter().zip(margins).enumerate().map(side).collect()
             };
             Self {
-                reach: axes.iter().map(|axis| axis.1).collect(),
+                reach: axes.iter().map(|axis| typed(axis.1.into(), axis.2.1)).collect(),
                 boxes: boxes.iter().map(sides).collect(),
-                points: points
-                    .iter()
-                    .map(|(point, value)| (grid(point).into_iter().map(tenth).collect(), *value))
-                    .collect(),
+                points: points.iter().map(|(point, value)| (coordinates(point), *value)).collect(),
             }
         })
     }

@@ -61,7 +61,7 @@ impl<'a> Check<'a> {
     }
 
     /// Checks that a row that a pruner rules out is no answer even in its best future, in which the
-    /// rivals that may expire have done so and no new one has come.
+    /// rivals that may expire have done so and no new one has come. Some cases have thousands of rivals.
     pub fn pruner(registry: &'a Registry, choice: &'a str) -> Self {
         Self::new(registry, ComponentKind::Pruner, choice)
     }
@@ -93,6 +93,7 @@ impl<'a> Check<'a> {
             rng_seed,
             failure_persistence: None,
             max_shrink_iters: 20_000,
+            max_shrink_time: 20_000,
             ..Config::default()
         };
         let telling = Cell::new(0);
@@ -125,7 +126,9 @@ impl<'a> Check<'a> {
     fn strategy(&self) -> BoxedStrategy<Case> {
         match self.kind {
             ComponentKind::Index => Boxes::any().prop_map(Case::Boxes).boxed(),
-            ComponentKind::Pruner => Duel::any().prop_map(Case::Duel).boxed(),
+            ComponentKind::Pruner => {
+                prop_oneof![15 => Duel::small(), 1 => Duel::large()].prop_map(Case::Duel).boxed()
+            }
             ComponentKind::Imputer => prop_oneof![20 => Stream::short(), 1 => Stream::long()]
                 .prop_map(Case::Stream)
                 .boxed(),

@@ -1,13 +1,18 @@
 //! A pruner against the oracle.
 
+use std::ops::Range;
+
 use proptest::collection::vec;
 use proptest::prelude::*;
 use serde::{Deserialize, Serialize};
 use topk_ids::component::{Contender, Rival};
-use topk_ids::{Distribution, Query, Registry};
+use topk_ids::{Distribution, Engine, MISSING, Query, Registry, Row};
 
 use crate::Verdict;
 use crate::stream::{Weighted, alphas, weighted};
+
+/// More rows have too many worlds, and are ranked by `lazy`, which asks no pruner.
+const ORACLE_ROWS: usize = 8;
 
 /// One candidate among its rivals, oldest first. A row with one instance may stand for a bound.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -26,13 +31,26 @@ struct Other {
 }
 
 impl Duel {
-    pub(crate) fn any() -> impl Strategy<Value = Self> {
+    pub(crate) fn small() -> impl Strategy<Value = Self> {
+        Self::any(1..4, 0..3, 0..6)
+    }
+
+    /// Large enough for binomial coefficients to overflow, and products to underflow.
+    pub(crate) fn large() -> impl Strategy<Value = Self> {
+        (1..400_usize).prop_flat_map(|k| Self::any(k..k + 1, 0..k, 0..6 * k))
+    }
+
+    fn any(
+        k: Range<usize>,
+        older: Range<usize>,
+        newer: Range<usize>,
+    ) -> impl Strategy<Value = Self> {
         // In a sliding window just the newer rows outlive a candidate, but not in every window.
         let other = |outlives| {
             (weighted(), prop::bool::weighted(outlives))
                 .prop_map(|(scores, outlives)| Other { scores, outlives })
         };
-        (1..4_usize, alphas(), vec(other(0.15), 0..3), weighted(), vec(other(0.85), 0..6)).prop_map(
+        (k, alphas(), vec(other(0.15), older), weighted(), vec(other(0.85), newer)).prop_map(
             |(k, alpha, older, candidate, newer)| Self { k, alpha, older, candidate, newer },
         )
     }
@@ -53,16 +71,37 @@ impl Duel {
             return Ok(false);
         }
 
-        let lasting: Vec<_> =
-            rows.iter().filter(|row| row.outlives).map(|row| row.scores.clone()).collect();
-        let place = self.older.iter().filter(|row| row.outlives).count();
-        let answer = topk_ids_oracle::answer(&lasting, self.k, self.alpha)
-            .map_err(|error| error.to_string())?;
-        match answer.iter().find(|answer| answer.0 == place) {
-            Some((_, p)) => Err(format!(
+        let lasting: Vec<_> = rows
+            .iter()
+            .zip(scores)
+            .filter(|(row, _)| row.outlives)
+            .map(|(_, scores)| scores)
+            .collect();
+        let number = self.older.iter().filter(|row| row.outlives).count() as u64 + 1;
+        match self.probability_of(number, lasting).map_err(|error| error.to_string())? {
+            Some(p) => Err(format!(
                 "it pruned a row whose probability is {p} once the rivals that do not outlive it are gone"
             )),
             None => Ok(true),
         }
+    }
+
+    /// The probability of the row with this `number` in the `window`, if it is an answer.
+    fn probability_of(
+        &self,
+        number: u64,
+        window: Vec<Distribution>,
+    ) -> Result<Option<f64>, Box<dyn std::error::Error>> {
+        let exact = if window.len() <= ORACLE_ROWS { "oracle" } else { "lazy" };
+        let mut engine = Engine::builder(["score"])
+            .k(self.k)
+            .alpha(self.alpha)
+            .window(u64::MAX)
+            .synopsis(exact)
+            .build()?;
+        for scores in window {
+            engine.push(Row::new(&[MISSING]).uncertain(&[(0, scores)]))?;
+        }
+        Ok(engine.answer()?.find(|answer| answer.row.number() == number).map(|answer| answer.p))
     }
 }

@@ -22,7 +22,7 @@ pub(crate) type Answer = BTreeMap<u64, f64>;
 pub(crate) type Weighted = Vec<(f64, f64)>;
 
 pub(crate) fn weighted() -> impl Strategy<Value = Weighted> {
-    vec((tenths(0..8), (1..5).prop_map(f64::from)), 1..4)
+    vec((tenths(-3..5), (1..5).prop_map(f64::from)), 1..4)
 }
 
 pub(crate) fn alphas() -> impl Strategy<Value = f64> {

@@ -47,12 +47,7 @@ pub(crate) struct ColumnDonors {
 
 pub(crate) struct IndexedRule {
     pub(crate) rule: Dependency,
-    space: Arc<Space>,
-}
-
-/// The repository rows with no hole in some determinants and their dependent. Rules that differ only
-/// in their distances share one.
-struct Space {
+    /// Over the repository rows with no hole in the rule's columns.
     index: Box<dyn RepositoryIndex>,
     /// The repository row of each point.
     rows: Vec<u32>,
@@ -72,20 +67,12 @@ impl Donors {
             let Some(everyone) = Distribution::uniform(repository.observed(column)) else {
                 continue;
             };
-            let mut indexed: Vec<IndexedRule> = Vec::new();
-            for rule in rules.iter().filter(|rule| rule.dependent == column) {
-                let twin = indexed.iter().find(|other| other.rule.columns().eq(rule.columns()));
-                let space = match twin {
-                    Some(twin) => Arc::clone(&twin.space),
-                    None => Arc::new(Space::new(&repository, rule, build_index)?),
-                };
-                let rule = rule.clone();
-                indexed.push(IndexedRule { rule, space });
-            }
+            let own_rules = rules.iter().filter(|rule| rule.dependent == column);
+            let indexed = own_rules.map(|rule| IndexedRule::new(&repository, rule, build_index));
             columns[column] = Some(ColumnDonors {
                 range: everyone.range(),
                 everyone: everyone.reduce(max_instances),
-                rules: indexed,
+                rules: indexed.collect::<Result<_, _>>()?,
             });
         }
         Ok(Self { repository, columns })
@@ -153,37 +140,6 @@ impl ColumnDonors {
 }
 
 impl IndexedRule {
-    #[inline]
-    pub(crate) fn is_usable(&self, cells: &[f64]) -> bool {
-        self.rule.columns().all(|column| !cells[column].is_nan())
-    }
-
-    /// Appends the repository rows that satisfy the rule.
-    pub(crate) fn search(&self, cells: &[f64], rows: &mut Vec<u32>) {
-        let start = rows.len();
-        self.space.index.search(&self.sides(cells), rows);
-        for found in &mut rows[start..] {
-            *found = self.space.rows[*found as usize];
-        }
-    }
-
-    #[inline]
-    pub(crate) fn summarise(&self, cells: &[f64], depth: u32) -> Option<Summary> {
-        self.space.index.summarise(&self.sides(cells), depth)
-    }
-
-    /// The query range of Eq. 10.
-    #[inline]
-    fn sides(&self, cells: &[f64]) -> SmallVec<[Interval; 4]> {
-        let mut sides = SmallVec::new();
-        for &(column, distance) in &self.rule.determinants {
-            sides.push(decimal::around(cells[column], distance));
-        }
-        sides
-    }
-}
-
-impl Space {
     fn new(
         repository: &Repository,
         rule: &Dependency,
@@ -201,7 +157,36 @@ impl Space {
             }
         }
         let index = build_index(points)?;
-        Ok(Self { index, rows })
+        Ok(Self { rule: rule.clone(), index, rows })
+    }
+
+    #[inline]
+    pub(crate) fn is_usable(&self, cells: &[f64]) -> bool {
+        self.rule.columns().all(|column| !cells[column].is_nan())
+    }
+
+    /// Appends the repository rows that satisfy the rule.
+    pub(crate) fn search(&self, cells: &[f64], rows: &mut Vec<u32>) {
+        let start = rows.len();
+        self.index.search(&self.sides(cells), rows);
+        for found in &mut rows[start..] {
+            *found = self.rows[*found as usize];
+        }
+    }
+
+    #[inline]
+    pub(crate) fn summarise(&self, cells: &[f64], depth: u32) -> Option<Summary> {
+        self.index.summarise(&self.sides(cells), depth)
+    }
+
+    /// The query range of Eq. 10.
+    #[inline]
+    fn sides(&self, cells: &[f64]) -> SmallVec<[Interval; 4]> {
+        let mut sides = SmallVec::new();
+        for &(column, distance) in &self.rule.determinants {
+            sides.push(decimal::around(cells[column], distance));
+        }
+        sides
     }
 }
 

@@ -120,7 +120,7 @@ proptest! {
         buckets in prop::option::of(select(&[1, 2, 5, 16, 256][..])),
         seed in 0..100_u64,
     ) {
-        let page_size = page * 8 * (points.axes() + 1);
+        let page_size = Some(page * 8 * (points.axes() + 1));
         let options = ClusteredOptions { page_size, rounds: 3, samples: 8, buckets, seed };
         let scan = Scan::new(points.clone());
         let sorted = Sorted::new(points.clone());

@@ -6,7 +6,12 @@ use topk_ids::component::{Contender, Pruner, Rival};
 pub struct Cantelli;
 
 impl Pruner for Cantelli {
-    fn never_answers(&self, query: &Query, candidate: &Contender<'_>, rivals: &[Rival<'_>]) -> bool {
+    fn never_answers(
+        &self,
+        query: &Query,
+        candidate: &Contender<'_>,
+        rivals: &[Rival<'_>],
+    ) -> bool {
         let (mut mean, mut variance) = (0.0, 0.0);
         for rival in rivals.iter().filter(|rival| rival.outlives_candidate) {
             let p = rival.row.chance_above(candidate.top());

@@ -10,8 +10,16 @@ use topk_ids::Registry;
 /// The built-in components, and this crate's.
 pub fn registry() -> Registry {
     Registry::new()
-        .imputer("recent", "one of the key's last few readings", |setup, options| recent::Recent::new(setup, options.read()?))
-        .index("grid", "points bucketed along the first determinant", |points, options| grid::Grid::new(points, options.read()?))
+        .imputer("recent", "one of the key's last few readings", |setup, options| {
+            recent::Recent::new(setup, options.read()?)
+        })
+        .index("grid", "points bucketed along the first determinant", |points, options| {
+            grid::Grid::new(points, options.read()?)
+        })
         .pruner("cantelli", "too many later rows are expected above it", |_| Ok(cantelli::Cantelli))
-        .synopsis("shortlist", "ranks only the rows that reach the k-th best lower bound", |setup, _| Ok(shortlist::Shortlist::new(setup.query())))
+        .synopsis(
+            "shortlist",
+            "ranks only the rows that reach the k-th best lower bound",
+            |setup, _| Ok(shortlist::Shortlist::new(setup.query())),
+        )
 }

@@ -1,7 +1,9 @@
 use std::collections::{HashMap, VecDeque};
 
 use serde::Deserialize;
-use topk_ids::component::{Block, ComponentError, Forecast, Imputation, Imputer, ImputerSetup, IncompleteRow, KeyId};
+use topk_ids::component::{
+    Block, ComponentError, Forecast, Imputation, Imputer, ImputerSetup, IncompleteRow, KeyId,
+};
 use topk_ids::{Distribution, Interval, MISSING};
 
 #[derive(Deserialize)]
@@ -26,7 +28,10 @@ pub struct Recent {
 }
 
 impl Recent {
-    pub fn new(setup: &ImputerSetup<'_>, Options { readings }: Options) -> Result<Self, ComponentError> {
+    pub fn new(
+        setup: &ImputerSetup<'_>,
+        Options { readings }: Options,
+    ) -> Result<Self, ComponentError> {
         if !(1..=16).contains(&readings) {
             return Err(ComponentError::refused("give from 1 to 16 readings"));
         }
@@ -53,7 +58,8 @@ impl Imputer for Recent {
 
     fn impute(&self, row: &IncompleteRow<'_>) -> Imputation {
         let fill = |(&column, readings): (&usize, &[f64])| {
-            let values = Distribution::uniform(readings.iter().copied().filter(|value| !value.is_nan()));
+            let values =
+                Distribution::uniform(readings.iter().copied().filter(|value| !value.is_nan()));
             Block::single(column, values.expect("a hole with a range has a reading"))
         };
         row.holes.iter().zip(row.memo.chunks(self.readings)).map(fill).collect()

@@ -1,7 +1,9 @@
 use std::collections::BTreeSet;
 
 use topk_ids::Query;
-use topk_ids::component::{ComponentError, Contender, Effect, LiveRow, LiveRows, Ranked, Slot, Standing, WindowSynopsis};
+use topk_ids::component::{
+    ComponentError, Contender, Effect, LiveRow, LiveRows, Ranked, Slot, Standing, WindowSynopsis,
+};
 
 /// A synopsis that imputes and ranks only the rows whose upper bounds reach the k-th best lower bound.
 /// Any other row has `k` rows above it in every world, so it can push no row out of the top.
@@ -28,7 +30,8 @@ impl Shortlist {
 
     fn list(&mut self, row: &LiveRow) -> Standing {
         self.unlist(row.slot);
-        let (low, high) = (Standing::new(row.bounds.low, row.number), Standing::new(row.bounds.high, row.number));
+        let (low, high) =
+            (Standing::new(row.bounds.low, row.number), Standing::new(row.bounds.high, row.number));
         self.lows.insert((low, row.slot));
         self.highs.insert((high, row.slot));
         *row.slot.entry(&mut self.entries) = Some((low, high));
@@ -47,13 +50,18 @@ impl Shortlist {
     }
 
     /// The chance that fewer than `k` of `others` are above `standing`.
-    fn chance_of_a_place<'a>(&self, standing: Standing, others: impl Iterator<Item = &'a Contender<'a>>) -> f64 {
+    fn chance_of_a_place<'a>(
+        &self,
+        standing: Standing,
+        others: impl Iterator<Item = &'a Contender<'a>>,
+    ) -> f64 {
         let mut exactly = vec![1.0];
         for p in others.map(|other| other.chance_above(standing)) {
             exactly.push(0.0);
             exactly.truncate(self.query.k);
             for count in (0..exactly.len()).rev() {
-                exactly[count] = exactly[count] * (1.0 - p) + if count > 0 { exactly[count - 1] * p } else { 0.0 };
+                exactly[count] = exactly[count] * (1.0 - p)
+                    + if count > 0 { exactly[count - 1] * p } else { 0.0 };
             }
         }
         exactly.iter().sum()
@@ -71,18 +79,29 @@ impl WindowSynopsis for Shortlist {
         self.effect_of(high)
     }
 
-    fn answer(&mut self, rows: &mut dyn LiveRows, answers: &mut Vec<Ranked>) -> Result<(), ComponentError> {
+    fn answer(
+        &mut self,
+        rows: &mut dyn LiveRows,
+        answers: &mut Vec<Ranked>,
+    ) -> Result<(), ComponentError> {
         // Resolving a row makes its bounds exact, which can only raise the bar.
         loop {
-            let Some(slot) = self.shortlist().find(|&slot| rows.resolved(slot).is_none()) else { break };
+            let Some(slot) = self.shortlist().find(|&slot| rows.resolved(slot).is_none()) else {
+                break;
+            };
             rows.resolve(slot);
             self.list(&rows.row(slot));
         }
-        let contender = |slot| Some(Contender::new(rows.row(slot).number, rows.resolved(slot)?.instances()));
+        let contender =
+            |slot| Some(Contender::new(rows.row(slot).number, rows.resolved(slot)?.instances()));
         let contenders: Vec<_> = self.shortlist().filter_map(contender).collect();
         for (slot, row) in self.shortlist().zip(&contenders) {
             let others = || contenders.iter().filter(|other| other.number != row.number);
-            let p = row.instances.iter().map(|i| i.p * self.chance_of_a_place(row.standing(i), others())).sum();
+            let p = row
+                .instances
+                .iter()
+                .map(|i| i.p * self.chance_of_a_place(row.standing(i), others()))
+                .sum();
             answers.extend(self.query.admits(p).then_some(Ranked::new(slot, p)));
         }
         Ok(())

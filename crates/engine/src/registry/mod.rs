@@ -131,7 +131,7 @@ impl Registry {
         self
     }
 
-    /// Adds an index. An imputer builds one for each set of determinants and their dependent.
+    /// Adds an index. An imputer builds one for each rule.
     pub fn index<T: RepositoryIndex + 'static>(
         mut self,
         name: &str,

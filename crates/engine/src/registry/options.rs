@@ -6,7 +6,7 @@ use topk_ids_model::ComponentError;
 
 /// The options that follow a component's name, as in `name(option: 1)`.
 ///
-/// Options that the component never reads are an error, so none is ignored silently.
+/// It is an error if a component is built and never reads the options that it was given.
 #[derive(Debug)]
 pub struct Options {
     /// A RON struct, or empty.

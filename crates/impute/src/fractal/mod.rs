@@ -25,6 +25,7 @@ use crate::{Block, Donors, Forecast, Imputation, Imputer, IncompleteRow};
 /// Its [measures](Imputer::measures) are those of the paper's Figure 5. `donors_estimated` and
 /// `donors_actual` are means over the imputed holes that had a usable rule, for the node chosen or
 /// else the last one above level 0. `holes_at_level_0` is a count. They are not saved.
+/// A lazy synopsis imputes only rows that might be on top, which are no fair sample.
 pub struct DdFractal {
     donors: Donors,
     /// One for each column.

@@ -15,9 +15,9 @@ const MAX_SAMPLES: usize = 1_000_000;
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct ClusteredOptions {
-    /// The bytes in a cluster's page (Algorithm 4, line 1); 4096 by default. A point counts as 8
-    /// bytes for each axis and 8 for its value, and a page must hold two.
-    pub page_size: usize,
+    /// The bytes in a cluster's page (Algorithm 4, line 1); a point counts as 8 bytes for each axis
+    /// and 8 for its value, and a page must hold two. By default it is 4096, or what two points need.
+    pub page_size: Option<usize>,
     /// The cluster sets that Algorithm 4 tries, from 1 to 100,000; 10 by default.
     pub rounds: usize,
     /// The query ranges that Eq. 11 sums over, from 1 to 1,000,000; 256 by default.
@@ -31,7 +31,7 @@ pub struct ClusteredOptions {
 
 impl Default for ClusteredOptions {
     fn default() -> Self {
-        Self { page_size: 4096, rounds: 10, samples: 256, buckets: None, seed: 0 }
+        Self { page_size: None, rounds: 10, samples: 256, buckets: None, seed: 0 }
     }
 }
 
@@ -48,7 +48,7 @@ impl ClusteredOptions {
                 return Err(ComponentError::refused(reason));
             }
         }
-        let (page, point) = (self.page_size, point_size(axes));
+        let (page, point) = (self.page(axes), point_size(axes));
         if page < 2 * point {
             return Err(ComponentError::refused(format!(
                 "`page_size` is {page}, too small for two rows of {point} bytes; give at least {}",
@@ -56,6 +56,10 @@ impl ClusteredOptions {
             )));
         }
         Ok(())
+    }
+
+    fn page(&self, axes: usize) -> usize {
+        self.page_size.unwrap_or(4096.max(2 * point_size(axes)))
     }
 
     /// λ for histograms on this many `axes`. The default keeps λ^d under 100, since a finer
@@ -72,7 +76,7 @@ impl ClusteredOptions {
     /// The points that one cluster may hold (Algorithm 4, lines 1 and 2).
     pub(super) fn cluster_sizes(&self, axes: usize) -> RangeInclusive<usize> {
         // Positions are `u32`s, so no larger page could fill.
-        let max = (self.page_size / point_size(axes)).min(u32::MAX as usize);
+        let max = (self.page(axes) / point_size(axes)).min(u32::MAX as usize);
         max / 2..=max
     }
 }
@@ -97,11 +101,11 @@ mod tests {
                 "`buckets` is 0; give a number from 1",
             ),
             (ClusteredOptions { buckets: Some(257), ..default() }, "from 1 to 256"),
-            (ClusteredOptions { page_size: 31, ..default() }, "give at least 32"),
+            (ClusteredOptions { page_size: Some(31), ..default() }, "give at least 32"),
         ] {
             let refusal = options.check(1).unwrap_err().to_string();
             assert!(refusal.contains(reason), "{refusal}");
         }
-        assert!(default().check(100).is_ok());
+        assert!(default().check(1000).is_ok());
     }
 }
