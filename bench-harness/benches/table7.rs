@@ -5,7 +5,7 @@ use std::hint::black_box;
 use std::time::{Duration, Instant};
 
 use criterion::{Criterion, SamplingMode, Throughput};
-use topk_ids::{Engine, EngineBuilder};
+use topk_ids::{Engine, EngineBuilder, Row};
 use topk_ids_bench::{CompleteTopK, Workload};
 use topk_ids_datagen::{Correlation, Recipe};
 
@@ -76,7 +76,7 @@ impl Method {
     }
 }
 
-fn time_engine<'a>(engine: &mut Engine, rows: impl Iterator<Item = &'a [f64]>) -> Duration {
+fn time_engine<'a>(engine: &mut Engine, rows: impl Iterator<Item = Row<'a>>) -> Duration {
     let start = Instant::now();
     let on_change = |t, change: topk_ids::Change<'_>| {
         black_box((t, change));
@@ -105,7 +105,7 @@ fn main() {
     for correlation in Correlation::ALL {
         let mut recipe = Recipe::default();
         recipe.correlation = correlation;
-        let workload = Workload::new(&recipe.generator().expect("the recipe is valid"), ROWS);
+        let workload = Workload::generated(&recipe.generator().expect("the recipe is valid"), ROWS);
         let mut group = criterion.benchmark_group(correlation.to_string());
         group.sampling_mode(SamplingMode::Flat);
         let mut nanoseconds_a_row = BTreeMap::new();

@@ -1,7 +1,29 @@
-//! What the benchmarks of topk-ids measure, and what they measure it against.
+//! Sweeps and benchmarks of topk-ids.
+//!
+//! An [`Experiment`] unfolds into a [`Plan`] of points. Each [`Point`] is measured in a process of its
+//! own and leaves a [`Record`] in a [`Store`], from which the results and the report are written.
+//!
+//! This crate serves the `topk-ids` command and promises no stable API of its own.
 
+mod agreement;
 mod complete_top_k;
+mod data;
+mod experiment;
+mod machine;
+mod measure;
+mod plan;
+mod record;
+mod results;
+mod runner;
+mod selection;
+mod store;
 mod workload;
 
 pub use complete_top_k::CompleteTopK;
+pub use experiment::Experiment;
+pub use plan::{Plan, Point};
+pub use record::{Record, Status};
+pub use runner::{Runner, measure_here};
+pub use selection::{Only, Shard};
+pub use store::{Store, Tally};
 pub use workload::Workload;

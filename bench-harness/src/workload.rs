@@ -1,47 +1,91 @@
-use std::slice::ChunksExact;
+use topk_ids::{Engine, EngineBuilder, MISSING, Repository, Row, Rule};
+use topk_ids_datagen::{CompleteRows, Generator, Holes};
 
-use topk_ids::{Engine, EngineBuilder, Repository};
-use topk_ids_datagen::Generator;
-
-/// Generated data in memory, so that timing it times no parsing.
+/// A stream in memory with its truth, so that timing it times no parsing.
 pub struct Workload {
     builder: EngineBuilder,
-    width: usize,
+    pub(crate) repository_keys: topk_ids::component::Keys,
+    pub(crate) repository_rows: usize,
+    /// How many of the first columns are ranked.
+    pub(crate) ranked: usize,
+    truth: Repository,
+    /// The truth's cells, with holes.
     stream: Vec<f64>,
-    truth: Vec<f64>,
 }
 
 impl Workload {
-    /// The generator's repository, its rules and the first `rows` rows of its stream.
-    pub fn new(generator: &Generator, rows: usize) -> Self {
-        let columns = generator.columns();
-        let (mut stream, mut truth) = (Vec::new(), Vec::new());
-        for row in generator.stream().take(rows) {
-            stream.extend(row.cells);
-            truth.extend(row.truth);
-        }
+    /// The stream starts out as the `truth`. Its first `ranked` columns have weight 1.
+    pub(crate) fn new(
+        columns: Vec<String>,
+        ranked: usize,
+        repository: Repository,
+        rules: Vec<Rule>,
+        truth: Repository,
+    ) -> Self {
         Self {
-            width: columns.len(),
-            builder: Engine::builder(columns)
-                .repository(Repository::from_rows(generator.repository()))
-                .rules(generator.rules()),
-            stream,
+            repository_keys: repository.keys().clone(),
+            repository_rows: repository.len(),
+            builder: Engine::builder(&columns)
+                .weights(columns[..ranked].iter().map(|name| (name, 1.0)))
+                .repository(repository)
+                .rules(rules),
+            ranked,
+            stream: truth.rows().flatten().copied().collect(),
             truth,
         }
     }
 
-    /// An engine's settings with the columns, repository and rules filled in.
+    /// The generator's repository, its rules and the first `rows` rows of its stream.
+    pub fn generated(generator: &Generator, rows: usize) -> Self {
+        let columns = generator.columns();
+        let (mut stream, mut truth) = (Vec::new(), Repository::new(columns.len()));
+        for row in generator.stream().take(rows) {
+            stream.extend(row.cells);
+            truth.push(&row.truth, None);
+        }
+        let repository = Repository::from_rows(generator.repository());
+        Self { stream, ..Self::new(columns, truth.width(), repository, generator.rules(), truth) }
+    }
+
+    /// Makes holes in the ranked columns, and returns the share of their cells that is then missing.
+    pub(crate) fn punch(&mut self, holes: Holes, seed: u64) -> f64 {
+        let sources: Vec<usize> = (0..self.len()).map(|row| self.truth.key(row).index()).collect();
+        let rows = CompleteRows {
+            cells: &self.stream,
+            width: self.truth.width(),
+            columns: self.ranked,
+            sources: &sources,
+        };
+        for cell in holes.choose(rows, seed) {
+            self.stream[cell] = MISSING;
+        }
+        self.stream.iter().filter(|cell| cell.is_nan()).count() as f64
+            / (self.len() * self.ranked) as f64
+    }
+
+    /// An engine's settings with the columns, weights, repository and rules filled in.
     pub fn builder(&self) -> EngineBuilder {
         self.builder.clone()
     }
 
-    /// The rows with their holes.
-    pub fn stream(&self) -> ChunksExact<'_, f64> {
-        self.stream.chunks_exact(self.width)
+    pub(crate) fn len(&self) -> usize {
+        self.truth.len()
     }
 
-    /// The rows without them.
-    pub fn truth(&self) -> ChunksExact<'_, f64> {
-        self.truth.chunks_exact(self.width)
+    /// The cells of the row at `index`, with their holes, and its key.
+    #[inline]
+    pub(crate) fn cells(&self, index: usize) -> (&[f64], Option<&str>) {
+        let width = self.truth.width();
+        (&self.stream[index * width..][..width], self.truth.keys().name(self.truth.key(index)))
+    }
+
+    /// The rows with their holes.
+    pub fn stream(&self) -> impl ExactSizeIterator<Item = Row<'_>> {
+        (0..self.len()).map(|index| self.cells(index)).map(|(cells, key)| Row::new(cells).key(key))
+    }
+
+    /// The ranked cells of the rows, without holes.
+    pub fn truth(&self) -> impl ExactSizeIterator<Item = &[f64]> {
+        self.truth.rows().map(|row| &row[..self.ranked])
     }
 }

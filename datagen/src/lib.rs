@@ -17,9 +17,11 @@
 
 mod files;
 mod generator;
+mod holes;
 mod recipe;
 mod seed_points;
 
 pub use files::{WriteError, write_files};
 pub use generator::{Generator, StreamRow};
+pub use holes::{CompleteRows, Holes};
 pub use recipe::{Correlation, Recipe, RecipeError};

@@ -1,13 +1,16 @@
 use std::fmt;
 use std::str::FromStr;
 
+use serde::{Deserialize, Serialize};
+
 use crate::Generator;
 
 /// Columns are named by single letters.
 const MAX_DIMS: usize = 26;
 
 /// How the columns of the seed points relate (Börzsönyi, Kossmann and Stocker 2001).
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
 pub enum Correlation {
     /// Independently of each other.
     Uniform,
@@ -38,6 +41,20 @@ impl FromStr for Correlation {
     fn from_str(text: &str) -> Result<Self, RecipeError> {
         let named = Self::ALL.into_iter().find(|correlation| correlation.to_string() == text);
         named.ok_or(RecipeError::UnknownDistribution)
+    }
+}
+
+impl TryFrom<String> for Correlation {
+    type Error = RecipeError;
+
+    fn try_from(text: String) -> Result<Self, RecipeError> {
+        text.parse()
+    }
+}
+
+impl From<Correlation> for String {
+    fn from(correlation: Correlation) -> Self {
+        correlation.to_string()
     }
 }
 

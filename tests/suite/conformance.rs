@@ -243,19 +243,30 @@ impl Pruner for Overflowing {
 #[test]
 fn a_pruner_that_overflows_at_real_sizes_is_caught() {
     let registry = Registry::new().pruner("faulty", "", |_| Ok(Overflowing));
-    assert!(Check::pruner(&registry, "faulty").run().unwrap_err().reason().contains("it pruned a row"));
+    assert!(
+        Check::pruner(&registry, "faulty").run().unwrap_err().reason().contains("it pruned a row")
+    );
 }
 
 struct SinglePrecision(Points);
 
 impl RepositoryIndex for SinglePrecision {
     fn search(&self, sides: &[Interval], found: &mut Vec<u32>) {
-        let fits = |(&x, side): (&f64, &Interval)| (side.low as f32..=side.high as f32).contains(&(x as f32));
-        found.extend(self.0.positions().filter(|&at| self.0.coordinates(at).iter().zip(sides).all(fits)));
+        let fits = |(&x, side): (&f64, &Interval)| {
+            (side.low as f32..=side.high as f32).contains(&(x as f32))
+        };
+        found.extend(
+            self.0.positions().filter(|&at| self.0.coordinates(at).iter().zip(sides).all(fits)),
+        );
     }
 }
 
 #[test]
 fn an_index_that_drops_digits_is_caught() {
-    assert_caught(Registry::new().index("faulty", "", |points, _| Ok(SinglePrecision(points))), INDEX, "a scan finds", "kd");
+    assert_caught(
+        Registry::new().index("faulty", "", |points, _| Ok(SinglePrecision(points))),
+        INDEX,
+        "a scan finds",
+        "kd",
+    );
 }

@@ -9,6 +9,7 @@ mod library;
 mod long_streams;
 mod possible_worlds;
 mod reading;
+mod sweep;
 mod traits;
 
 use topk_ids_tests::Workdir;

@@ -27,6 +27,7 @@ fn every_form_of_a_log_gives_the_same_output() {
         CSV.replace(',', "\t").into_bytes(),
         format!("\u{feff}{}", CSV.replace('\n', "\r\n")).into_bytes(),
         CSV.replace('\n', ",\n\n").replace("1.5", "\"1.5\"").replace("NA", " -200.0 ").into_bytes(),
+        CSV.replace("2.5,", "2.5").replace(',', "   ").into_bytes(),
         jsonl.into(),
         gzipped(jsonl),
         [gzipped(&CSV[..20]), gzipped(&CSV[20..])].concat(),
@@ -129,4 +130,17 @@ fn a_short_name_is_a_calendar_part_only_among_the_others() {
         .run("run log.csv")
         .ok()
         .says(&["min + max"]);
+}
+
+#[test]
+fn a_file_with_no_header_takes_its_names_from_the_flag() {
+    let dir = workdir()
+        .file("log", "2004-02-28 00:59:16 19.9 37.1\n2004-02-28 01:03:16 19.3\n")
+        .file("one", "wind speed\n1.5\n");
+    let outcome = dir
+        .run("run log --columns date,time,temp,humidity --emit final --format jsonl")
+        .ok()
+        .says(&["line 2", "holes"]);
+    assert_eq!(outcome.answers("score")[0][&2], 56.4);
+    dir.run("run one --weights 'wind speed'").ok();
 }

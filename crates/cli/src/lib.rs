@@ -13,6 +13,7 @@ mod components;
 mod console;
 mod generate;
 mod run;
+mod sweep;
 
 use std::process::ExitCode;
 
@@ -42,6 +43,9 @@ enum Command {
     /// Generate the paper's synthetic data
     #[command(after_help = "Example:\n  topk-ids gen --distribution anti-correlated --out data")]
     Gen(generate::Generate),
+    /// Reproduce the paper's evaluation, or run an experiment of your own
+    #[command(after_help = "Example:\n  topk-ids sweep table7 --quick --out results")]
+    Sweep(sweep::Sweep),
     /// List the imputers, indexes, pruners, synopses and methods
     Components,
 }
@@ -54,6 +58,7 @@ pub fn main(registry: Registry) -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Run(run) => run.execute(&registry, &console),
         Command::Gen(generate) => generate.execute(&console),
+        Command::Sweep(sweep) => sweep.execute(&registry, &console),
         Command::Components => components::list(&registry, &console),
     };
     match outcome {

@@ -57,7 +57,7 @@ pub use topk_ids_model::{
 pub mod component {
     pub use topk_ids_impute::{Block, Dependency, Forecast, Imputation, Imputer, IncompleteRow};
     pub use topk_ids_index::{Points, RepositoryIndex, Summary};
-    pub use topk_ids_model::{ComponentError, KeyId, Standing};
+    pub use topk_ids_model::{ComponentError, KeyId, Keys, Standing};
     pub use topk_ids_prune::{Contender, Pruner, Pruners, Rival};
     pub use topk_ids_synopsis::{Effect, LiveRow, LiveRows, Ranked, Slot, WindowSynopsis};
 

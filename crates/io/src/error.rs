@@ -33,7 +33,8 @@ impl Error {
         Self::data(format_args!("{file}, line {line}"), problem)
     }
 
-    pub(crate) fn unreadable(file: impl Display, cause: &std::io::Error) -> Self {
+    /// Reading `file` failed.
+    pub fn unreadable(file: impl Display, cause: &std::io::Error) -> Self {
         let remedy = match cause.kind() {
             std::io::ErrorKind::UnexpectedEof => "it is cut short, so copy or download it again",
             _ => "check the path and the file",

@@ -1,14 +1,14 @@
 use std::collections::VecDeque;
-use std::fs;
 use std::path::Path;
 use std::sync::Arc;
 
-use topk_ids::{BuildError, ComponentKind, Engine, EngineBuilder, Registry, Repository, Rule};
+use topk_ids::{BuildError, ComponentKind, Engine, EngineBuilder, Registry, Repository};
 
 use crate::input::Table;
 use crate::rows::{OwnedRow, RowReader};
 use crate::settings::{DEFAULT_WARMUP, NO_PRUNERS};
 use crate::survey::Survey;
+use crate::whole_file::{read_repository, read_rules};
 use crate::{Error, Layout, Progress, Settings};
 
 /// Is told each warning as it arises.
@@ -47,14 +47,13 @@ impl Job {
     ) -> Result<Self, Error> {
         check_before_reading(settings, registry)?;
         let rules = settings.rules.as_deref().map(read_rules).transpose()?;
-        let mut table = Table::open(stream)?;
+        let mut table = Table::open(stream, &settings.columns, &notify)?;
         let layout =
             Layout::new(&mut table, settings, rules.as_deref().unwrap_or_default(), &notify)?;
         let mut reader = RowReader::for_stream(table, &layout, &settings.missing, &notify);
 
-        let columns = layout.numbers.iter().map(|column| &column.name);
         let mut builder = settings
-            .configure(Engine::builder(columns))
+            .configure(Engine::builder(layout.columns()))
             .weights(layout.ranked())
             .registry(registry.clone());
         if let Some(rules) = rules {
@@ -247,40 +246,6 @@ fn mention_idle_settings(settings: &Settings, engine: &Engine, notify: &Notify) 
             "the imputer searches by no rule for a ranked column, so --rules and --index have no effect",
         );
     }
-}
-
-fn read_rules(path: &Path) -> Result<Vec<Rule>, Error> {
-    let text =
-        fs::read_to_string(path).map_err(|cause| Error::unreadable(path.display(), &cause))?;
-    match Rule::parse_all(&text) {
-        Ok(rules) => Ok(rules),
-        Err(error) => Err(Error::data(path.display(), error)),
-    }
-}
-
-fn read_repository(
-    path: &Path,
-    layout: &Layout,
-    settings: &Settings,
-    notify: &Notify,
-) -> Result<Repository, Error> {
-    let mut reader =
-        RowReader::for_repository(Table::open(path)?, layout, &settings.missing, notify)?;
-    let (mut repository, mut row) = (Repository::new(layout.numbers.len()), OwnedRow::default());
-    let mut uncertain = 0;
-    while reader.read(&mut row)? {
-        uncertain += (0..row.cells.len())
-            .filter(|&column| row.cells[column].is_nan() && row.has_value(column))
-            .count();
-        repository.push(&row.cells, row.key());
-    }
-    if uncertain > 0 {
-        notify(&format!(
-            "{}: {uncertain} uncertain cells count as holes in a repository",
-            path.display()
-        ));
-    }
-    Ok(repository)
 }
 
 /// Puts an engine's refusal in the command line's terms.

@@ -11,6 +11,7 @@ mod output;
 mod rows;
 mod settings;
 mod survey;
+mod whole_file;
 
 pub use columns::Layout;
 pub use error::{Error, Fault};
@@ -18,3 +19,4 @@ pub use input::Progress;
 pub use job::{Job, Notify};
 pub use output::{Printer, printable};
 pub use settings::{Emit, Format, Settings};
+pub use whole_file::{read_rules, read_stream};

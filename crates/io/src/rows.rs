@@ -12,7 +12,7 @@ use crate::{Error, Layout, Notify};
 pub(crate) struct OwnedRow {
     pub(crate) line: u64,
     pub(crate) cells: Vec<f64>,
-    uncertain: Vec<(usize, Distribution)>,
+    pub(crate) uncertain: Vec<(usize, Distribution)>,
     /// Empty if the row has none.
     key: String,
     attachment: Vec<u8>,

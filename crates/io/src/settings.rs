@@ -73,6 +73,10 @@ pub struct Settings {
     #[arg(long, value_name = "COLS", help_heading = "Columns")]
     pub show: Vec<String>,
 
+    /// The names of the columns, for a file with no header
+    #[arg(long, value_name = "NAMES", help_heading = "Columns")]
+    pub columns: Vec<String>,
+
     /// Further spellings of "no value", such as -200 or, for one column, WSPD=99.0
     #[arg(long, value_name = "LIST", allow_hyphen_values = true, help_heading = "Columns")]
     pub missing: Vec<String>,
@@ -158,6 +162,7 @@ impl Settings {
             time: list(self.time, config.time),
             key: self.key.or(config.key),
             show: list(self.show, config.show),
+            columns: list(self.columns, config.columns),
             missing: list(self.missing, config.missing),
             imputer: self.imputer.or(config.imputer),
             repository: self.repository.or(config.repository),

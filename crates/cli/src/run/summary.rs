@@ -22,7 +22,11 @@ pub(super) fn lines(
         format!("{} of {} in {:.2} s", count(stats.rows, "row"), job.name(), elapsed.as_secs_f64());
     let columns = if job.progress().is_feed() { Vec::new() } else { columns(job, settings) };
     let bins = settings.max_instances.unwrap_or(EngineBuilder::DEFAULT_MAX_INSTANCES);
-    let pruned: Vec<_> = job.engine.components(ComponentKind::Pruner).filter_map(|name| Some(format!("{} by {name}", HumanCount(*stats.pruned.get(name)?)))).collect();
+    let pruned: Vec<_> = job
+        .engine
+        .components(ComponentKind::Pruner)
+        .filter_map(|name| Some(format!("{} by {name}", HumanCount(*stats.pruned.get(name)?))))
+        .collect();
     let work = labelled([
         ("holes", holes(job, &stats)),
         (

@@ -172,6 +172,19 @@ impl Registry {
         self
     }
 
+    /// Passes each imputer that is in the registry now through `wrap` as it is built, to time it or to
+    /// watch it.
+    pub fn wrap_imputers(
+        mut self,
+        wrap: impl Fn(Box<dyn Imputer>) -> Box<dyn Imputer> + Clone + Send + Sync + 'static,
+    ) -> Self {
+        for make in self.imputers.constructors_mut() {
+            let (inner, wrap) = (Arc::clone(make), wrap.clone());
+            *make = Arc::new(move |setup, options| inner(setup, options).map(&wrap));
+        }
+        self
+    }
+
     /// Adds a named configuration.
     pub fn method(mut self, name: &str, about: &str, method: Method) -> Self {
         self.methods.add(name, about, Arc::new(method));

@@ -27,6 +27,10 @@ impl<Make: ?Sized> Table<Make> {
         self.entries.push((name.to_owned(), about.to_owned(), make));
     }
 
+    pub(super) fn constructors_mut(&mut self) -> impl Iterator<Item = &mut Arc<Make>> {
+        self.entries.iter_mut().map(|entry| &mut entry.2)
+    }
+
     pub(super) fn list(&self) -> Vec<(&str, &str)> {
         self.entries.iter().map(|(name, about, _)| (&**name, &**about)).collect()
     }

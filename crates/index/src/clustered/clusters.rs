@@ -148,8 +148,12 @@ mod tests {
         for _ in 0..count {
             points.push(&[(); 2].map(|()| random.random_range(0..spread).into()), 0.0);
         }
-        let options =
-            ClusteredOptions { page_size: Some(24 * max), rounds, samples: 32, ..Default::default() };
+        let options = ClusteredOptions {
+            page_size: Some(24 * max),
+            rounds,
+            samples: 32,
+            ..Default::default()
+        };
         choose(&points, &Projection::new(&points), &options)
     }
 

@@ -141,6 +141,11 @@ impl Layout {
         }
     }
 
+    /// The names of the columns of numbers, ranked or not.
+    pub fn columns(&self) -> impl Iterator<Item = &str> {
+        self.numbers.iter().map(|column| &*column.name)
+    }
+
     /// The name and the weight of each ranked column.
     pub fn ranked(&self) -> impl Iterator<Item = (&str, f64)> {
         let ranked = self.numbers.iter().filter(|column| column.weight != 0.0);

@@ -1,9 +1,8 @@
-use csv_core::{ReadRecordResult, Reader, ReaderBuilder};
-
 use super::Record;
-use super::lines::{Lines, MAX_LINE};
-use crate::Error;
+use super::lines::Lines;
+use super::splitter::{SPACES, Splitter, split_at_spaces};
 use crate::error::excerpt;
+use crate::{Error, Notify};
 
 /// Of those that split the header into equally many fields, the last wins: a comma is the likeliest
 /// to be part of a name.
@@ -15,11 +14,18 @@ pub(super) struct Delimited {
     header: Vec<String>,
     /// The last line of the last record.
     last_line: u64,
+    /// Taken when it is used, so that it is told once.
+    notify_of_short_row: Option<Notify>,
 }
 
 impl Delimited {
-    /// Reads the header, which is the next line that is not blank.
-    pub(super) fn open(lines: &mut Lines) -> Result<Self, Error> {
+    /// Reads the header, which is the next line that is not blank. If that line holds data, `columns`
+    /// are the names.
+    pub(super) fn open(
+        lines: &mut Lines,
+        columns: &[String],
+        notify: &Notify,
+    ) -> Result<Self, Error> {
         let first = lines.peek_filled()?.unwrap_or_default();
         if first.contains(&0) {
             return Err(Error::data(
@@ -27,27 +33,45 @@ impl Delimited {
                 "it is not UTF-8 text; give CSV or JSON Lines, plain or gzipped",
             ));
         }
-        let unquoted = first.split(|&byte| byte == b'"').step_by(2).flatten();
-        let uses = |delimiter: &u8| unquoted.clone().filter(|&byte| byte == delimiter).count();
-        let delimiter =
-            DELIMITERS.into_iter().filter(|d| uses(d) > 0).max_by_key(uses).unwrap_or(b',');
+        let delimiter = delimiter_of(first);
+        let spaced = spaced_fields(first).filter(|_| delimiter.is_none());
+        let mut splitter =
+            Splitter::new(delimiter.unwrap_or(if spaced.is_some() { SPACES } else { b',' }));
+        let notify_of_short_row = Some(notify.clone());
+        let has_data = first
+            .split(|&byte| byte == splitter.delimiter)
+            .map(<[u8]>::trim_ascii)
+            .any(|text| !text.is_empty() && is_data(text));
+        if !columns.is_empty() && has_data {
+            return Ok(Self {
+                splitter,
+                header: columns.to_vec(),
+                last_line: lines.number() - 1,
+                notify_of_short_row,
+            });
+        }
 
-        let (mut splitter, mut names) = (Splitter::new(delimiter), Record::default());
+        let (whole_line, mut names) = (first.trim_ascii().to_vec(), Record::default());
         splitter.read(lines, &mut names)?;
-        let is_data = |name: &[u8]| match name {
-            [b'0'..=b'9', ..] if name.iter().all(|byte| b"0123456789-/:., TZ+".contains(byte)) => {
-                true
-            }
-            _ => name.is_empty() || fast_float2::parse::<f64, _>(name).is_ok(),
-        };
         if names.fields().all(is_data) {
             let problem =
-                "it holds numbers where the header should be; put a line of column names above it";
+                "it holds numbers where the header should be; give the column names with --columns";
             return Err(Error::on_line(lines.name(), names.line, problem));
         }
-        let header =
-            names.fields().map(|name| String::from_utf8_lossy(name).into_owned()).collect();
-        Ok(Self { splitter, header, last_line: lines.number() })
+        let (last_line, name) =
+            (lines.number(), |text: &[u8]| String::from_utf8_lossy(text).into_owned());
+        let mut header: Vec<String> = names.fields().map(name).collect();
+        // `wind speed` above single values is one name.
+        if spaced.is_some() && lines.peek_filled()?.and_then(spaced_fields).is_none() {
+            (splitter, header) = (Splitter::new(b','), vec![name(&whole_line)]);
+        }
+        if !columns.is_empty() && columns != header {
+            notify(&format!(
+                "{} has a header, so its own names serve and not those of --columns",
+                lines.name()
+            ));
+        }
+        Ok(Self { splitter, header, last_line, notify_of_short_row })
     }
 
     #[inline]
@@ -79,101 +103,49 @@ impl Delimited {
         Ok(found)
     }
 
-    /// A row may differ from the header only by separators at the end of either.
+    /// A row may end early, but may have nothing beyond the header.
     #[cold]
-    fn check_width(&self, lines: &Lines, record: &Record) -> Result<(), Error> {
+    fn check_width(&mut self, lines: &Lines, record: &Record) -> Result<(), Error> {
         let (fields, columns) = (record.spans.len(), self.header.len());
-        let problem = if let Some(extra) =
-            (columns..fields).find(|&field| !record.field(field).is_empty())
+        if let Some(extra) = (columns..fields).find(|&field| !record.field(field).is_empty()) {
+            let (text, delimiter) = (excerpt(record.field(extra)), char::from(self.delimiter()));
+            let problem = format!(
+                "column {} holds {text}, but the header has {columns} columns; quote any field with a {delimiter:?} in it",
+                extra + 1
+            );
+            return Err(Error::on_line(lines.name(), record.line, problem));
+        }
+        if let Some(absent) = (fields..columns).find(|&field| !self.header[field].is_empty())
+            && let Some(notify) = self.notify_of_short_row.take()
         {
-            let text = excerpt(record.field(extra));
-            format!(
-                "column {} holds {text}, but the header has {columns} columns; quote any field with a {:?} in it",
-                extra + 1,
-                char::from(self.delimiter())
-            )
-        } else if let Some(absent) = (fields..columns).find(|&field| !self.header[field].is_empty())
-        {
-            format!(
-                "the row ends before column {} ({:?}); leave a field empty if it has no value",
+            let problem = format!(
+                "the row ends before column {} ({:?}); what such rows lack counts as holes",
                 absent + 1,
                 self.header[absent]
-            )
-        } else {
-            return Ok(());
-        };
-        Err(Error::on_line(lines.name(), record.line, problem))
-    }
-}
-
-/// Feeds the CSV reader line by line, so that every record knows its line exactly.
-struct Splitter {
-    delimiter: u8,
-    reader: Reader,
-    ends: Vec<usize>,
-}
-
-impl Splitter {
-    fn new(delimiter: u8) -> Self {
-        Self {
-            delimiter,
-            reader: ReaderBuilder::new().delimiter(delimiter).build(),
-            ends: Vec::new(),
-        }
-    }
-
-    /// Whether a quoted field can go on in `line`. If its first lone quote ends no field, the opening
-    /// quote was a stray one, and would swallow the rows between the two.
-    fn can_continue(&self, mut line: &[u8]) -> bool {
-        while let Some(quote) = memchr::memchr(b'"', line) {
-            match line[quote + 1] {
-                b'"' => line = &line[quote + 2..],
-                next => return next == self.delimiter || next == b'\n',
-            }
-        }
-        true
-    }
-
-    #[inline]
-    fn read(&mut self, lines: &mut Lines, record: &mut Record) -> Result<bool, Error> {
-        if !lines.advance_to_filled()? {
-            return Ok(false);
-        }
-        record.line = lines.number();
-        let (mut taken, mut length, mut fields) = (0, 0, 0);
-        loop {
-            let input = &lines.current()[taken..];
-            let (result, read, written, ended) = self.reader.read_record(
-                input,
-                &mut record.text[length..],
-                &mut self.ends[fields..],
             );
-            (taken, length, fields) = (taken + read, length + written, fields + ended);
-            match result {
-                ReadRecordResult::Record | ReadRecordResult::End => break,
-                ReadRecordResult::OutputFull => record.text.resize(2 * length + input.len(), 0),
-                ReadRecordResult::OutputEndsFull => self.ends.resize(2 * fields + 8, 0),
-                ReadRecordResult::InputEmpty
-                    if length < MAX_LINE
-                        && lines.advance()?
-                        && self.can_continue(lines.current()) =>
-                {
-                    taken = 0
-                }
-                ReadRecordResult::InputEmpty => {
-                    let problem = format!(
-                        "the quote that opens column {} is never closed; close or remove it",
-                        fields + 1
-                    );
-                    return Err(Error::on_line(lines.name(), record.line, problem));
-                }
-            }
+            notify(&Error::on_line(lines.name(), record.line, problem).to_string());
         }
-        let mut start = 0;
-        record.spans.clear();
-        record
-            .spans
-            .extend(self.ends[..fields].iter().map(|&end| std::mem::replace(&mut start, end)..end));
-        Ok(true)
+        Ok(())
     }
+}
+
+/// Numbers, dates and times.
+fn is_data(text: &[u8]) -> bool {
+    match text {
+        [b'0'..=b'9', ..] if text.iter().all(|byte| b"0123456789-/:., TZ+".contains(byte)) => true,
+        _ => text.is_empty() || fast_float2::parse::<f64, _>(text).is_ok(),
+    }
+}
+
+fn delimiter_of(line: &[u8]) -> Option<u8> {
+    let unquoted = line.split(|&byte| byte == b'"').step_by(2).flatten();
+    let uses = |delimiter: &u8| unquoted.clone().filter(|&byte| byte == delimiter).count();
+    DELIMITERS.into_iter().filter(|delimiter| uses(delimiter) > 0).max_by_key(uses)
+}
+
+/// The line's fields, if spaces separate several.
+fn spaced_fields(line: &[u8]) -> Option<Record> {
+    let mut record = Record::default();
+    split_at_spaces(line, &mut record);
+    (record.spans.len() > 1).then_some(record)
 }

@@ -5,6 +5,7 @@ mod json_lines;
 mod lines;
 mod record;
 mod source;
+mod splitter;
 
 use std::collections::VecDeque;
 use std::path::Path;
@@ -17,7 +18,7 @@ use self::lines::Lines;
 pub(crate) use self::record::Record;
 pub use self::source::Progress;
 use self::source::Source;
-use crate::Error;
+use crate::{Error, Notify};
 
 /// The rows of a file that say what its columns hold.
 const FILE_SAMPLE: usize = 1000;
@@ -43,14 +44,15 @@ pub(crate) struct Table {
 
 impl Table {
     /// Reads the header and a sample of `path`; `-` is standard input.
-    pub(crate) fn open(path: &Path) -> Result<Self, Error> {
+    /// If it has no header, `columns` are its names.
+    pub(crate) fn open(path: &Path, columns: &[String], notify: &Notify) -> Result<Self, Error> {
         let Source { name, bytes, progress } = Source::open(path)?;
         let mut lines = Lines::new(name, bytes);
         let parser = match lines.peek_filled()? {
             Some(first) if first.trim_ascii_start().starts_with(b"{") => {
                 Parser::JsonLines(JsonLines::default())
             }
-            Some(_) => Parser::Delimited(Box::new(Delimited::open(&mut lines)?)),
+            Some(_) => Parser::Delimited(Box::new(Delimited::open(&mut lines, columns, notify)?)),
             None => {
                 return Err(Error::data(
                     lines.name(),

@@ -33,7 +33,7 @@ impl Printer {
     /// Prints what `emit` asks for, of a stream with this `layout`.
     pub fn new(layout: &Layout, emit: Emit, format: Format) -> Self {
         let names = Names {
-            columns: layout.numbers.iter().map(|column| column.name.clone()).collect(),
+            columns: layout.columns().map(str::to_owned).collect(),
             has_key: layout.key.is_some(),
             echo: layout.echo.clone(),
         };

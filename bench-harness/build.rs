@@ -1,0 +1,21 @@
+//! Notes the commit that is being built, for a sweep's manifest.
+
+use std::process::Command;
+
+fn git(arguments: &[&str]) -> Option<String> {
+    let output = Command::new("git")
+        .args(arguments)
+        .output()
+        .ok()
+        .filter(|output| output.status.success())?;
+    Some(String::from_utf8(output.stdout).ok()?.trim().to_owned())
+}
+
+fn main() {
+    // A packaged copy may lie inside somebody else's repository, whose commit says nothing of it.
+    let commit =
+        git(&["ls-files", "--error-unmatch", "build.rs"]).and_then(|_| git(&["rev-parse", "HEAD"]));
+    println!("cargo::rustc-env=TOPK_IDS_COMMIT={}", commit.as_deref().unwrap_or("unknown"));
+    let log = commit.and_then(|_| git(&["rev-parse", "--git-path", "logs/HEAD"]));
+    println!("cargo::rerun-if-changed={}", log.as_deref().unwrap_or("build.rs"));
+}

@@ -1,0 +1,181 @@
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use topk_ids::{Interval, Repository, Rule, Schema, Within};
+use topk_ids_io::{Error, Notify, Settings, read_rules, read_stream};
+
+use super::presets::Preset;
+use super::{Unfit, select};
+use crate::Workload;
+use crate::experiment::{Axis, Parameters};
+
+/// The distance of a rule that is made up for want of a rules file, as a share of the column's range.
+const MADE_UP_DISTANCE: f64 = 0.001;
+
+/// Any file that `run` reads. Only its complete rows serve, since the truth must be known.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct DataFile {
+    pub(super) name: String,
+    path: PathBuf,
+    preset: Option<Preset>,
+    /// The columns, of which the first `d` are ranked; by default those that `run` would rank.
+    #[serde(default)]
+    ranked: Vec<String>,
+    key: Option<String>,
+    #[serde(default)]
+    missing: Vec<String>,
+    /// The names of the columns of a file with no header.
+    #[serde(default)]
+    columns: Vec<String>,
+    /// Distances are in the file's own units.
+    rules: Option<PathBuf>,
+    pub(super) axes: Option<Vec<Axis>>,
+}
+
+/// A file's complete rows, with each column scaled to the range 0 to 1.
+pub(super) struct Prepared {
+    /// The ranked columns in their order, then any others that rules name.
+    columns: Vec<String>,
+    rankable: usize,
+    rows: Repository,
+    rules: Option<Vec<Rule>>,
+}
+
+impl DataFile {
+    /// `PRESET=PATH`, or a path.
+    pub(crate) fn from_argument(argument: &str) -> Self {
+        let with_preset = argument
+            .split_once('=')
+            .and_then(|(name, path)| Some((name, Preset::named(name)?, path)));
+        if let Some((name, preset, path)) = with_preset {
+            return Self {
+                name: name.to_owned(),
+                path: path.into(),
+                preset: Some(preset),
+                ..Self::default()
+            };
+        }
+        let name =
+            Path::new(argument).file_prefix().unwrap_or_default().to_string_lossy().into_owned();
+        Self { name, path: argument.into(), ..Self::default() }
+    }
+
+    pub(crate) fn paths_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
+        [&mut self.path].into_iter().chain(&mut self.rules)
+    }
+
+    fn settings(&self) -> Settings {
+        let own = Settings {
+            key: self.key.clone(),
+            rules: self.rules.clone(),
+            missing: self.missing.clone(),
+            columns: self.columns.clone(),
+            weights: self.ranked.clone(),
+            ..Settings::default()
+        };
+        own.over(self.preset.map(Preset::settings).unwrap_or_default())
+    }
+
+    pub(super) fn read(&self, notify: &Notify) -> Result<Prepared, Error> {
+        let settings = self.settings();
+        let own_rules = self.rules.as_deref().map(read_rules).transpose()?;
+        let preset_rules = self.preset.map(Preset::rules);
+        let rules = own_rules.as_deref().or(preset_rules.as_deref()).unwrap_or_default();
+        let (layout, all) = read_stream(&self.path, &settings, rules, notify)?;
+
+        let schema = Schema::new(layout.columns());
+        let find = |name: &str| {
+            schema.find(name).map_err(|unknown| Error::data(self.path.display(), unknown))
+        };
+        let mut order: Vec<usize> = match &settings.weights[..] {
+            [] => layout.ranked().map(|(name, _)| find(name)).collect::<Result<_, _>>()?,
+            names => names.iter().map(|name| find(name)).collect::<Result<_, _>>()?,
+        };
+        let rankable = order.len();
+        for term in rules.iter().flat_map(Rule::terms) {
+            let column = find(&term.column)?;
+            order.extend((!order.contains(&column)).then_some(column));
+        }
+
+        let complete: Vec<usize> = (0..all.len())
+            .filter(|&at| order.iter().all(|&column| !all.row(at)[column].is_nan()))
+            .collect();
+        if complete.len() < 2 {
+            return Err(Error::data(
+                self.path.display(),
+                "fewer than two rows are complete; name columns with fewer holes in `ranked`",
+            ));
+        }
+        let range =
+            |column: usize| Interval::spanning(complete.iter().map(|&at| all.row(at)[column]));
+        let ranges: Vec<_> = (0..schema.width()).map(range).collect();
+        let unit = |column: usize| {
+            Some(ranges[column].high - ranges[column].low).filter(|&unit| unit > 0.0).unwrap_or(1.0)
+        };
+        let scaled = |row: &[f64]| {
+            order.iter().map(|&column| (row[column] - ranges[column].low) / unit(column)).collect()
+        };
+
+        let mut own_rules = own_rules;
+        for term in own_rules
+            .iter_mut()
+            .flatten()
+            .flat_map(|rule| rule.determinants.iter_mut().chain([&mut rule.dependent]))
+        {
+            // The allowance keeps a value that is exactly at the distance inside it after scaling.
+            term.distance = term.distance / unit(find(&term.column)?) + 1e-12;
+        }
+        Ok(Prepared {
+            columns: order.iter().map(|&column| schema.names()[column].clone()).collect(),
+            rankable,
+            rows: select(&all, &complete, scaled),
+            rules: own_rules.or(preset_rules),
+        })
+    }
+
+    /// The repository is the first rows, up to half of all, and the stream follows it.
+    pub(super) fn workload(
+        &self,
+        parameters: &Parameters,
+        stream_rows: usize,
+    ) -> Result<Workload, Unfit> {
+        // Its warnings were shown when the experiment was loaded.
+        let Prepared { columns, rankable, rows, rules } =
+            self.read(&(Arc::new(|_: &str| {}) as Notify)).map_err(Unfit::Failed)?;
+        let ranked = parameters.d.get();
+        if ranked > rankable {
+            return Err(Unfit::Skipped(format!("the data set has only {rankable} columns")));
+        }
+        let all: Vec<usize> = (0..rows.len()).collect();
+        let (past, later) = all.split_at(parameters.repository_rows.get().min(rows.len() / 2));
+        let repository = select(&rows, past, <[f64]>::to_vec);
+        let rules = rules.unwrap_or_else(|| made_up_rules(&columns, &repository));
+        let stream = select(&rows, &later[..stream_rows.min(later.len())], <[f64]>::to_vec);
+        Ok(Workload::new(columns, ranked, repository, rules, stream))
+    }
+}
+
+/// As in the paper's Table 6, one rule for each column: here from the column that correlates best with it.
+fn made_up_rules(columns: &[String], repository: &Repository) -> Vec<Rule> {
+    let centred = |column| {
+        let mean = repository.observed(column).sum::<f64>() / repository.len() as f64;
+        repository.observed(column).map(|value| value - mean).collect()
+    };
+    let centred: Vec<Vec<f64>> = (0..columns.len()).map(centred).collect();
+    let dot =
+        |a: usize, b: usize| centred[a].iter().zip(&centred[b]).map(|(x, y)| x * y).sum::<f64>();
+    let rule = |dependent: usize| {
+        let fit =
+            |other: usize| dot(dependent, other).powi(2) / dot(other, other).max(f64::MIN_POSITIVE);
+        let best = (0..columns.len())
+            .filter(|&other| other != dependent)
+            .max_by(|&a, &b| fit(a).total_cmp(&fit(b)))?;
+        Some(Rule::new(
+            vec![Within::new(&columns[best], MADE_UP_DISTANCE)],
+            Within::new(&columns[dependent], 1.0),
+        ))
+    };
+    (0..columns.len()).filter_map(rule).collect()
+}

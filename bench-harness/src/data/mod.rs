@@ -1,0 +1,106 @@
+//! An experiment's data sets, and the workload that each gives at a point.
+
+mod file;
+mod presets;
+
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+use topk_ids::Repository;
+use topk_ids_datagen::{Correlation, Recipe};
+use topk_ids_io::{Error, Notify};
+
+pub(crate) use self::file::DataFile;
+use crate::Workload;
+use crate::experiment::{Axis, Parameters};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) enum DataSet {
+    Generated(Generated),
+    File(DataFile),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Generated {
+    name: String,
+    distribution: Correlation,
+    #[serde(default)]
+    paper_literal: bool,
+    axes: Option<Vec<Axis>>,
+}
+
+/// Why a point has no workload.
+pub(crate) enum Unfit {
+    /// The data set cannot have these parameters.
+    Skipped(String),
+    Failed(Error),
+}
+
+impl DataSet {
+    pub(crate) fn name(&self) -> &str {
+        match self {
+            Self::Generated(Generated { name, .. }) | Self::File(DataFile { name, .. }) => name,
+        }
+    }
+
+    /// The axes along which it is measured; all if unset.
+    pub(crate) fn axes(&self) -> Option<&[Axis]> {
+        match self {
+            Self::Generated(Generated { axes, .. }) | Self::File(DataFile { axes, .. }) => {
+                axes.as_deref()
+            }
+        }
+    }
+
+    /// Takes its paths as relative to `folder`.
+    pub(crate) fn locate_in(&mut self, folder: &Path) {
+        if let Self::File(file) = self {
+            file.paths_mut().for_each(|path| *path = absolute(&folder.join(&*path)));
+        }
+    }
+
+    pub(crate) fn check(&self, notify: &Notify) -> Result<(), Error> {
+        match self {
+            Self::Generated(_) => Ok(()),
+            Self::File(file) => file.read(notify).map(drop),
+        }
+    }
+
+    /// The complete rows of a point, with a stream of up to `rows` rows.
+    pub(crate) fn workload(
+        &self,
+        parameters: &Parameters,
+        rows: usize,
+        seed: u64,
+    ) -> Result<Workload, Unfit> {
+        let generated = match self {
+            Self::Generated(generated) => generated,
+            Self::File(file) => return file.workload(parameters, rows),
+        };
+        let mut recipe = Recipe::default();
+        recipe.correlation = generated.distribution;
+        recipe.paper_literal = generated.paper_literal;
+        recipe.dims = parameters.d.get();
+        recipe.holes = 0;
+        recipe.repository_rows = parameters.repository_rows.get();
+        recipe.seed = seed;
+        let generator = recipe.generator().map_err(|error| Unfit::Skipped(error.to_string()))?;
+        Ok(Workload::generated(&generator, rows))
+    }
+}
+
+/// A point may be measured in another working directory.
+fn absolute(path: &Path) -> std::path::PathBuf {
+    std::path::absolute(path).unwrap_or_else(|_| path.to_owned())
+}
+
+/// The cells of `rows` at `positions`, each row with its key.
+fn select(rows: &Repository, positions: &[usize], cell: impl Fn(&[f64]) -> Vec<f64>) -> Repository {
+    let mut selected =
+        Repository::new(positions.first().map_or(0, |&first| cell(rows.row(first)).len()));
+    for &at in positions {
+        selected.push(&cell(rows.row(at)), rows.keys().name(rows.key(at)));
+    }
+    selected
+}

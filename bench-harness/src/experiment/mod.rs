@@ -1,0 +1,93 @@
+//! The format of an experiment file.
+
+mod loading;
+mod parameters;
+
+use std::num::{NonZeroU64, NonZeroUsize};
+
+use serde::{Deserialize, Serialize};
+use topk_ids::EngineBuilder;
+
+pub(crate) use self::parameters::{Axes, Axis, Parameters};
+use crate::data::DataSet;
+
+/// What a sweep measures.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Experiment {
+    pub(crate) name: String,
+    pub(crate) data: Vec<DataSet>,
+    pub(crate) methods: Vec<Contestant>,
+    #[serde(default)]
+    pub(crate) defaults: Parameters,
+    #[serde(default)]
+    pub(crate) axes: Axes,
+    /// Each gives other generated rows and other holes.
+    #[serde(default = "one_seed")]
+    pub(crate) seeds: Vec<u64>,
+    /// How often each seed is measured.
+    #[serde(default = "count::<1>")]
+    pub(crate) repetitions: NonZeroUsize,
+    /// The rows that are measured once the window is full.
+    #[serde(default = "count::<10_000>")]
+    pub(crate) arrivals: NonZeroUsize,
+    /// The seconds that one point may take.
+    #[serde(default = "two_minutes")]
+    pub(crate) time_limit: NonZeroU64,
+}
+
+fn one_seed() -> Vec<u64> {
+    vec![1]
+}
+
+fn count<const N: usize>() -> NonZeroUsize {
+    const { NonZeroUsize::new(N).unwrap() }
+}
+
+fn two_minutes() -> NonZeroU64 {
+    const { NonZeroU64::new(120).unwrap() }
+}
+
+/// One of an experiment's methods: a label, and components as `run` names them.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Contestant {
+    pub(crate) name: String,
+    pub(crate) method: Option<String>,
+    pub(crate) imputer: Option<String>,
+    pub(crate) index: Option<String>,
+    pub(crate) pruners: Option<Vec<String>>,
+    pub(crate) synopsis: Option<String>,
+    /// The axes along which it is measured; all if unset.
+    pub(crate) axes: Option<Vec<Axis>>,
+    /// Fewer arrivals than the experiment's, for a slow method.
+    pub(crate) arrivals: Option<NonZeroUsize>,
+}
+
+impl Contestant {
+    pub(crate) fn configure(&self, builder: EngineBuilder) -> EngineBuilder {
+        let builder = self.method.iter().fold(builder, EngineBuilder::method);
+        let builder = self.imputer.iter().fold(builder, EngineBuilder::imputer);
+        let builder = self.index.iter().fold(builder, EngineBuilder::index);
+        let builder = self.pruners.iter().fold(builder, EngineBuilder::pruners);
+        self.synopsis.iter().fold(builder, EngineBuilder::synopsis)
+    }
+}
+
+impl Experiment {
+    /// A smaller one: the first seed, once; only the ends of each axis; and a quarter of the arrivals and
+    /// of each window.
+    #[must_use]
+    pub fn quick(mut self) -> Self {
+        self.name += " (quick)";
+        self.seeds.truncate(1);
+        self.repetitions = count::<1>();
+        self.axes.keep_ends();
+        let windows = self.axes.window.iter_mut().chain([&mut self.defaults.window]);
+        let arrivals = self.methods.iter_mut().filter_map(|method| method.arrivals.as_mut());
+        for size in windows.chain(arrivals).chain([&mut self.arrivals]) {
+            *size = size.div_ceil(count::<4>());
+        }
+        self
+    }
+}

@@ -1,0 +1,143 @@
+use std::fmt;
+use std::num::NonZeroUsize;
+
+use serde::{Deserialize, Serialize};
+use topk_ids::EngineBuilder;
+use topk_ids_datagen::Holes;
+
+use super::count;
+
+/// The parameters of the paper's Table 7. Any that is left out has its default there.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Parameters {
+    pub(crate) alpha: Alpha,
+    /// The number of ranked columns.
+    pub(crate) d: NonZeroUsize,
+    pub(crate) k: NonZeroUsize,
+    pub(crate) window: NonZeroUsize,
+    pub(crate) repository_rows: NonZeroUsize,
+    pub(crate) holes: Pattern,
+}
+
+impl Default for Parameters {
+    fn default() -> Self {
+        Self {
+            alpha: Alpha(EngineBuilder::DEFAULT_ALPHA),
+            d: count::<4>(),
+            k: count::<10>(),
+            window: count::<6000>(),
+            repository_rows: count::<30_000>(),
+            holes: Pattern(Holes::PerRow(1)),
+        }
+    }
+}
+
+/// Checked as it is read, so that an error has a line and a column.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "f64", into = "f64")]
+pub(crate) struct Alpha(pub(crate) f64);
+
+impl TryFrom<f64> for Alpha {
+    type Error = &'static str;
+
+    fn try_from(alpha: f64) -> Result<Self, Self::Error> {
+        (0.0..1.0)
+            .contains(&alpha)
+            .then_some(Self(alpha))
+            .ok_or("alpha must be at least 0 and below 1")
+    }
+}
+
+impl From<Alpha> for f64 {
+    fn from(alpha: Alpha) -> Self {
+        alpha.0
+    }
+}
+
+/// Checked as it is read, like [`Alpha`].
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "Holes", into = "Holes")]
+pub(crate) struct Pattern(pub(crate) Holes);
+
+impl TryFrom<Holes> for Pattern {
+    type Error = &'static str;
+
+    fn try_from(holes: Holes) -> Result<Self, Self::Error> {
+        holes.check().map(|()| Self(holes))
+    }
+}
+
+impl From<Pattern> for Holes {
+    fn from(pattern: Pattern) -> Self {
+        pattern.0
+    }
+}
+
+/// One of the [`Parameters`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Axis {
+    Alpha,
+    D,
+    K,
+    Window,
+    RepositoryRows,
+    Holes,
+}
+
+impl fmt::Display for Axis {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+/// The values that each parameter takes while the others keep their defaults.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Axes {
+    alpha: Vec<Alpha>,
+    d: Vec<NonZeroUsize>,
+    k: Vec<NonZeroUsize>,
+    pub(super) window: Vec<NonZeroUsize>,
+    repository_rows: Vec<NonZeroUsize>,
+    holes: Vec<Pattern>,
+}
+
+impl Axes {
+    /// The `defaults`, and then each distinct variation with the axis that it lies on.
+    pub(crate) fn around(&self, defaults: Parameters) -> Vec<(Option<Axis>, Parameters)> {
+        let variations = (self
+            .alpha
+            .iter()
+            .map(|&alpha| (Axis::Alpha, Parameters { alpha, ..defaults })))
+        .chain(self.d.iter().map(|&d| (Axis::D, Parameters { d, ..defaults })))
+        .chain(self.k.iter().map(|&k| (Axis::K, Parameters { k, ..defaults })))
+        .chain(self.window.iter().map(|&window| (Axis::Window, Parameters { window, ..defaults })))
+        .chain(self.repository_rows.iter().map(|&repository_rows| {
+            (Axis::RepositoryRows, Parameters { repository_rows, ..defaults })
+        }))
+        .chain(self.holes.iter().map(|&holes| (Axis::Holes, Parameters { holes, ..defaults })));
+        let mut settings = vec![(None, defaults)];
+        for (axis, parameters) in variations {
+            if settings.iter().all(|known| known.1 != parameters) {
+                settings.push((Some(axis), parameters));
+            }
+        }
+        settings
+    }
+
+    pub(super) fn keep_ends(&mut self) {
+        fn ends<T>(values: &mut Vec<T>) {
+            if values.len() > 2 {
+                values.drain(1..values.len() - 1);
+            }
+        }
+        ends(&mut self.alpha);
+        ends(&mut self.d);
+        ends(&mut self.k);
+        ends(&mut self.window);
+        ends(&mut self.repository_rows);
+        ends(&mut self.holes);
+    }
+}

@@ -1,0 +1,99 @@
+//! What is measured at one point.
+
+mod imputation;
+mod quality;
+mod timing;
+
+use std::collections::BTreeMap;
+
+use topk_ids::{ComponentKind, Registry};
+
+pub(crate) use self::timing::Event;
+use self::timing::TimedEngine;
+use crate::agreement::Trace;
+use crate::data::Unfit;
+use crate::record::Outcome;
+use crate::{Point, Status, Workload, machine};
+
+/// Measures by name. One that is not finite was not measurable, and is dropped.
+type Measures = Vec<(&'static str, f64)>;
+
+/// For this many arrivals that are timed together, one more is timed alone.
+const ARRIVALS_FOR_EACH_CLOCKED: usize = 4;
+
+pub(crate) fn point(point: &Point, registry: &Registry) -> Outcome {
+    let (window, holes) = (point.parameters.window.get(), point.parameters.holes.0);
+    let rows = window
+        .saturating_add(point.arrivals)
+        .saturating_add(point.arrivals.div_ceil(ARRIVALS_FOR_EACH_CLOCKED));
+    let mut workload = match point.data.workload(&point.parameters, rows, point.seed) {
+        Ok(workload) => workload,
+        Err(Unfit::Skipped(reason)) => return Outcome::unmeasured(Status::Skipped, reason),
+        Err(Unfit::Failed(error)) => return Outcome::unmeasured(Status::Crashed, error),
+    };
+    let requested = holes.rate(workload.ranked);
+    if requested > 1.0 {
+        return Outcome::unmeasured(Status::Skipped, "a row has fewer columns than holes");
+    }
+    if workload.len() < window + 2 {
+        return Outcome::unmeasured(
+            Status::Skipped,
+            format_args!("a stream of {} rows does not fill the window", workload.len()),
+        );
+    }
+    let rates =
+        vec![("hole_rate_requested", requested), ("hole_rate", workload.punch(holes, point.seed))];
+    measured(point, registry, &workload, rates)
+        .unwrap_or_else(|error| Outcome::unmeasured(Status::Crashed, error))
+}
+
+fn measured(
+    point: &Point,
+    registry: &Registry,
+    workload: &Workload,
+    mut measures: Measures,
+) -> Result<Outcome, Box<dyn std::error::Error>> {
+    let (k, window) = (point.parameters.k.get(), point.parameters.window.get());
+    let builder = workload.builder().k(k).window(window as u64).alpha(point.parameters.alpha.0);
+    let builder = point.method.configure(builder.registry(registry.clone()));
+    let available =
+        (workload.len() - window) * ARRIVALS_FOR_EACH_CLOCKED / (ARRIVALS_FOR_EACH_CLOCKED + 1);
+    let arrivals = point.method.arrivals.map_or(available, |own| available.min(own.get()));
+
+    let mut timed = TimedEngine::build(&builder, registry, &mut measures)?;
+    let mut rows = workload.stream();
+    timed.fill(rows.by_ref().take(window))?;
+    let mean = timed.run(rows.by_ref().take(arrivals))?;
+    let stats = timed.engine.stats();
+    measures
+        .extend(timed.clock_each(rows.take(arrivals.div_ceil(ARRIVALS_FOR_EACH_CLOCKED)), mean)?);
+    measures.extend(machine::peak_memory().map(|peak| ("peak_mb", peak)));
+
+    let share = |rows: u64| rows as f64 / stats.rows as f64;
+    measures.extend([
+        ("arrivals", arrivals as f64),
+        ("repository_rows_used", workload.repository_rows as f64),
+        ("imputed_share", share(stats.rows_imputed)),
+    ]);
+    measures.extend(quality::of(workload, &timed.events, k, window, window + arrivals));
+    measures.extend(imputation::of(workload, &mut *builder.build_imputer()?, window + arrivals));
+
+    let pruned = stats.pruned.iter().map(|(name, &rows)| (format!("pruned_{name}"), share(rows)));
+    let named = measures.into_iter().map(|(name, value)| (name.to_owned(), value)).chain(pruned);
+    let measures: BTreeMap<_, _> = named
+        .filter(|(_, value)| value.is_finite())
+        .map(|(name, value)| (name, six_digits(value)))
+        .collect();
+    let imputer = point
+        .method
+        .imputer
+        .clone()
+        .unwrap_or_else(|| timed.engine.components(ComponentKind::Imputer).collect());
+    let trace = Trace::new(imputer, &timed.events, window as u64, (window + arrivals) as u64);
+    Ok(Outcome { status: Status::Ok, note: String::new(), measures, trace: Some(trace) })
+}
+
+/// Whole numbers stay as they are.
+fn six_digits(value: f64) -> f64 {
+    if value.fract() == 0.0 { value } else { format!("{value:.5e}").parse().unwrap_or(value) }
+}

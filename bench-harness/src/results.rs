@@ -1,0 +1,119 @@
+//! `results.csv`: one row for each measurement.
+
+use std::collections::BTreeSet;
+
+use topk_ids_datagen::Holes;
+
+use crate::Record;
+use crate::data::DataSet;
+
+const DESCRIPTION: [&str; 17] = [
+    "point",
+    "data",
+    "source",
+    "method",
+    "axis",
+    "alpha",
+    "d",
+    "k",
+    "window",
+    "repository_rows",
+    "holes",
+    "m",
+    "seed",
+    "repetition",
+    "status",
+    "note",
+    "sampled",
+];
+
+/// The measures that one seed always gives alike. Each pruner's and imputer's own follow them.
+const REPEATABLE: [&str; 13] = [
+    "arrivals",
+    "repository_rows_used",
+    "hole_rate_requested",
+    "hole_rate",
+    "precision",
+    "recall",
+    "f_score",
+    "answer_size",
+    "imputation_mae",
+    "imputation_rmse",
+    "imputed_share",
+    "donors_estimated",
+    "donors_actual",
+];
+
+/// The measures that depend on the machine, which is named before them.
+const TIMING: [&str; 7] =
+    ["setup_ms", "mean_ns", "median_ns", "p99_ns", "imputation_ns", "query_ns", "peak_mb"];
+
+pub(crate) fn to_csv(records: &[Record]) -> Vec<u8> {
+    let names =
+        records.iter().flat_map(|record| record.outcome.measures.keys()).map(String::as_str);
+    let further: BTreeSet<&str> =
+        names.filter(|name| !REPEATABLE.contains(name) && !TIMING.contains(name)).collect();
+    let repeatable: Vec<&str> = REPEATABLE.into_iter().chain(further).collect();
+
+    let mut csv = csv::Writer::from_writer(Vec::new());
+    let mut write = |fields: Vec<String>| {
+        csv.write_record(fields).expect("rows are equally long, and a Vec takes any write")
+    };
+    write(
+        [&DESCRIPTION[..], &repeatable, &["machine"], &TIMING]
+            .concat()
+            .into_iter()
+            .map(text)
+            .collect(),
+    );
+    for record in records {
+        let measures = |names: &[&str]| -> Vec<String> {
+            names
+                .iter()
+                .map(|&name| {
+                    record.outcome.measures.get(name).map(f64::to_string).unwrap_or_default()
+                })
+                .collect()
+        };
+        write(
+            [
+                description(record).to_vec(),
+                measures(&repeatable),
+                vec![text(&record.machine)],
+                measures(&TIMING),
+            ]
+            .concat(),
+        );
+    }
+    csv.into_inner().expect("a Vec takes any write")
+}
+
+fn description(Record { point, outcome, .. }: &Record) -> [String; DESCRIPTION.len()] {
+    let parameters = point.parameters;
+    [
+        // The letter keeps a spreadsheet from reading an id such as 12e5 as a number.
+        format!("p{}", point.id),
+        text(point.data.name()),
+        if matches!(point.data, DataSet::Generated(_)) { "generated" } else { "file" }.to_owned(),
+        text(&point.method.name),
+        point.axis_name(),
+        parameters.alpha.0.to_string(),
+        parameters.d.to_string(),
+        parameters.k.to_string(),
+        parameters.window.to_string(),
+        parameters.repository_rows.to_string(),
+        parameters.holes.0.to_string(),
+        if let Holes::PerRow(m) = parameters.holes.0 { m.to_string() } else { String::new() },
+        point.seed.to_string(),
+        point.repetition.to_string(),
+        outcome.status.to_string(),
+        text(&outcome.note),
+        point.method.arrivals.is_some_and(|own| own.get() < point.arrivals).to_string(),
+    ]
+}
+
+/// A leading apostrophe keeps a spreadsheet from running the text, and the report takes it off again.
+fn text(text: &str) -> String {
+    let text = topk_ids_io::printable(text);
+    format!("{}{text}", if text.starts_with(['=', '+', '-', '@', '\'']) { "'" } else { "" })
+}

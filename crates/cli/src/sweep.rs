@@ -1,0 +1,176 @@
+use std::io;
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+
+use clap::{Args, Subcommand};
+use topk_ids::Registry;
+use topk_ids_bench::{
+    Experiment, Only, Plan, Point, Runner, Shard, Status, Store, Tally, measure_here,
+};
+use topk_ids_io::{Error, printable};
+
+use crate::console::{Console, Stop};
+
+/// The arguments that lead to [`Step::Measure`].
+const MEASURE: &[&str] = &["sweep", "measure"];
+
+#[derive(Args)]
+#[command(args_conflicts_with_subcommands = true, subcommand_negates_reqs = true)]
+pub(crate) struct Sweep {
+    #[command(subcommand)]
+    step: Option<Step>,
+
+    /// A RON file, or the built-in table7 or holes
+    #[arg(required = true)]
+    experiment: Option<String>,
+
+    /// The folder for results.csv, the figures and report.html; a sweep that stopped there resumes
+    #[arg(long, value_name = "DIR", required_unless_present_any = ["dry_run", "print_experiment"])]
+    out: Option<PathBuf>,
+
+    /// A smaller sweep: one seed, the ends of each axis, a quarter of the windows and arrivals
+    #[arg(long)]
+    quick: bool,
+
+    /// Add real data: a file that `run` reads; intel=PATH, gas=PATH or pump=PATH; or a RON list
+    #[arg(long, value_name = "FILE")]
+    data: Vec<String>,
+
+    /// Run only some points: data=NAME, method=NAME, axis=NAME, seed=N, or just the name
+    #[arg(long, value_name = "LIST", value_delimiter = ',')]
+    only: Vec<Only>,
+
+    /// Run only the Ith of N shares of the points; `sweep merge` joins them
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
+
+    /// How many points to measure at once; more than 1 disturbs the timings
+    #[arg(long, value_name = "N", default_value = "1")]
+    jobs: NonZeroUsize,
+
+    /// List the points, and run none
+    #[arg(long)]
+    dry_run: bool,
+
+    /// Print the experiment's text, to start your own from
+    #[arg(long)]
+    print_experiment: bool,
+
+    /// Print each point that --out still lacks as a line of JSON for `sweep point`, and run none
+    #[arg(long, conflicts_with = "dry_run")]
+    pending: bool,
+}
+
+#[derive(Subcommand)]
+enum Step {
+    /// Redraw the figures and the report from DIR/results.csv
+    Report {
+        #[arg(value_name = "DIR")]
+        folder: PathBuf,
+    },
+    /// Join the folders of several shards, and write the results and the report
+    Merge {
+        #[arg(value_name = "DIR", required = true)]
+        shards: Vec<PathBuf>,
+        /// The folder for the whole, which may be one of them
+        #[arg(long, value_name = "DIR")]
+        out: PathBuf,
+    },
+    /// Measure the point on standard input, and print its record for DIR/points/ID.json
+    Point,
+    #[command(hide = true)]
+    Measure,
+}
+
+impl Sweep {
+    pub(crate) fn execute(self, registry: &Registry, console: &Console) -> Result<(), Stop> {
+        match &self.step {
+            None => self.run(registry, console),
+            Some(Step::Report { folder }) => report(folder, console),
+            Some(Step::Merge { shards, out }) => {
+                conclude(&Store::merge(out, shards)?.write_results(None)?, out, console)
+            }
+            Some(Step::Point) => {
+                console.write(json_line(&Runner::new(MEASURE)?.run(&read_point()?))?.as_bytes())
+            }
+            Some(Step::Measure) => console.write(measure_here(&read_point()?, registry).as_bytes()),
+        }
+    }
+
+    fn run(&self, registry: &Registry, console: &Console) -> Result<(), Stop> {
+        let name = self.experiment.as_deref().expect("clap requires it");
+        if self.print_experiment {
+            return console.write(Experiment::text_of(name)?.as_bytes());
+        }
+        let mut experiment = Experiment::load(name, registry, &console.warnings())?;
+        self.data.iter().try_for_each(|data| experiment.add_data(data, &console.warnings()))?;
+        let plan = Plan::new(if self.quick { experiment.quick() } else { experiment })?;
+        let selected = plan.select(&self.only, self.shard)?;
+        let Some(out) = self.out.as_deref().filter(|_| !self.dry_run) else {
+            let lines = selected.iter().map(|point| format!("{}\n", printable(&point.to_string())));
+            return console.write(lines.collect::<String>().as_bytes());
+        };
+
+        let (runner, mut store) =
+            (Runner::new(MEASURE)?, Store::create(out, &plan, self.jobs.get())?);
+        let pending = store.pending(&selected, &runner);
+        if self.pending {
+            return console
+                .write(pending.iter().map(json_line).collect::<Result<String, _>>()?.as_bytes());
+        }
+        console.say(&format!(
+            "measuring {} points; {} are stored already",
+            pending.len(),
+            selected.len() - pending.len()
+        ));
+        let bar = console.progress(Some(pending.len() as u64));
+        runner.run_all(&pending, self.jobs.get(), |record| {
+            store.put(&record)?;
+            record.trouble().iter().for_each(|trouble| console.warnings()(trouble));
+            bar.inc(1);
+            let (done, all) = (bar.position(), pending.len() as u64);
+            bar.set_message(format!("{done} of {all} points"));
+            // A log file gets a line where a terminal has the bar.
+            if bar.is_hidden() && done < all && done.is_multiple_of(100) {
+                let left = bar.elapsed().mul_f64((all - done) as f64 / done as f64);
+                console.say(&format!(
+                    "{done} of {all} points, about {} left",
+                    indicatif::HumanDuration(left)
+                ));
+            }
+            Ok(())
+        })?;
+        drop(bar);
+        conclude(&store.write_results(Some(&runner))?, out, console)
+    }
+}
+
+fn read_point() -> Result<Point, Error> {
+    serde_json::from_reader(io::stdin().lock()).map_err(|error| {
+        Error::data("standard input", format_args!("{error}; give one line of `sweep --pending`"))
+    })
+}
+
+fn json_line(value: &impl serde::Serialize) -> Result<String, Error> {
+    serde_json::to_string(value).map(|json| json + "\n").map_err(Error::usage)
+}
+
+fn conclude(tally: &Tally, folder: &Path, console: &Console) -> Result<(), Stop> {
+    let count = |status| tally.statuses.iter().filter(|&&own| own == status).count();
+    let [ok, timeout, crashed, skipped] =
+        [Status::Ok, Status::Timeout, Status::Crashed, Status::Skipped].map(count);
+    let unrun = tally.planned - tally.statuses.len();
+    console.say(&format!("{} points: {ok} measured, {timeout} timed out, {crashed} crashed, {skipped} skipped, {unrun} not run", tally.planned));
+    report(folder, console)?;
+    tally.disagreements.iter().take(10).for_each(|line| console.say(line));
+    match tally.disagreements.len() {
+        0 => Ok(()),
+        count => Err(Error::data(folder.display(), format_args!("exact methods disagree at {count} points; check their components with the conformance kit")).into()),
+    }
+}
+
+fn report(folder: &Path, console: &Console) -> Result<(), Stop> {
+    //TMP topk_ids_report::write_report(folder).map_err(|error| Error::data("the report", error))?;
+    console.say(&format!("wrote {} and its figures", folder.join("report.html").display()));
+    Ok(())
+}

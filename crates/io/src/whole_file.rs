@@ -1,0 +1,63 @@
+//! Files that are read into memory at once.
+
+use std::fs;
+use std::path::Path;
+
+use topk_ids::{Repository, Rule};
+
+use crate::input::Table;
+use crate::rows::{OwnedRow, RowReader};
+use crate::{Error, Layout, Notify, Settings};
+
+/// Reads a stream as `run` would, into memory. The rows have the layout's [columns](Layout::columns).
+pub fn read_stream(
+    path: &Path,
+    settings: &Settings,
+    rules: &[Rule],
+    notify: &Notify,
+) -> Result<(Layout, Repository), Error> {
+    let mut table = Table::open(path, &settings.columns, notify)?;
+    let layout = Layout::new(&mut table, settings, rules, notify)?;
+    let reader = RowReader::for_stream(table, &layout, &settings.missing, notify);
+    let rows = read_all(reader, &layout, notify)?;
+    Ok((layout, rows))
+}
+
+pub(crate) fn read_repository(
+    path: &Path,
+    layout: &Layout,
+    settings: &Settings,
+    notify: &Notify,
+) -> Result<Repository, Error> {
+    let table = Table::open(path, &settings.columns, notify)?;
+    read_all(RowReader::for_repository(table, layout, &settings.missing, notify)?, layout, notify)
+}
+
+fn read_all(mut reader: RowReader, layout: &Layout, notify: &Notify) -> Result<Repository, Error> {
+    let (mut rows, mut row) = (Repository::new(layout.numbers.len()), OwnedRow::default());
+    let mut uncertain = 0;
+    while reader.read(&mut row)? {
+        uncertain += row.uncertain.len();
+        rows.push(&row.cells, row.key());
+    }
+    if uncertain > 0 {
+        notify(&format!(
+            "{}: {uncertain} uncertain cells count as holes here",
+            reader.table().name()
+        ));
+    }
+    Ok(rows)
+}
+
+/// Reads a file of rules.
+pub fn read_rules(path: &Path) -> Result<Vec<Rule>, Error> {
+    let text =
+        fs::read_to_string(path).map_err(|cause| Error::unreadable(path.display(), &cause))?;
+    match Rule::parse_all(&text) {
+        Ok(rules) if rules.is_empty() => {
+            Err(Error::data(path.display(), "it holds no rule; add one, or do without the file"))
+        }
+        Ok(rules) => Ok(rules),
+        Err(error) => Err(Error::data(path.display(), error)),
+    }
+}

@@ -1,0 +1,216 @@
+//! `topk-ids sweep`.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::time::Duration;
+
+use topk_ids_tests::Workdir;
+
+use crate::workdir;
+
+const SMALL: &str = r#"(
+    name: "small",
+    data: [Generated(name: "u", distribution: "uniform"), File(name: "=1+1", path: "log.csv", key: "sensor")],
+    methods: [(name: "lazy"), (name: "paper", method: "topk-ids", arrivals: 100), (name: "zero", imputer: "zero", axes: [])],
+    defaults: (d: 2, k: 3, window: 100, repository_rows: 5000),
+    axes: (k: [3, 5], d: [3], holes: [Bursts(rate: 0.2, length: 10)]),
+    arrivals: 400,
+)"#;
+const SMALL_POINTS: usize = 18;
+
+type Line = BTreeMap<String, String>;
+
+fn small() -> Workdir {
+    workdir()
+        .file("e.ron", SMALL)
+        .file("log.csv", include_str!("../../examples/simulated-greenhouse.csv"))
+}
+
+fn results(dir: &Workdir, folder: &str) -> Vec<Line> {
+    csv::Reader::from_path(dir.path().join(folder).join("results.csv"))
+        .unwrap()
+        .deserialize()
+        .map(Result::unwrap)
+        .collect()
+}
+
+fn without_timings(mut lines: Vec<Line>) -> Vec<Line> {
+    lines.iter_mut().for_each(|line| {
+        line.retain(|name, _| !["_ns", "_ms", "_mb"].iter().any(|unit| name.ends_with(unit)))
+    });
+    lines
+}
+
+#[test]
+fn a_sweep_measures_every_point_and_draws_the_figures() {
+    let dir = small();
+    assert_eq!(dir.run("sweep e.ron --dry-run").ok().stdout.lines().count(), SMALL_POINTS);
+    assert_eq!(
+        dir.run("sweep e.ron --dry-run --only u,axis=k,method=lazy,paper")
+            .ok()
+            .stdout
+            .lines()
+            .count(),
+        4
+    );
+    dir.run("sweep e.ron --out r --jobs 2").ok().says(&["16 measured", "2 skipped"]);
+
+    let lines = results(&dir, "r");
+    let number = |line: &Line, name: &str| line[name].parse::<f64>().unwrap();
+    for line in lines.iter().filter(|line| line["status"] == "ok") {
+        assert!(
+            (number(line, "hole_rate") - number(line, "hole_rate_requested")).abs() < 0.001,
+            "{line:?}"
+        );
+        assert!(
+            number(line, "median_ns") <= number(line, "p99_ns") && number(line, "mean_ns") > 0.0
+        );
+        assert_eq!(line["sampled"] == "true", line["arrivals"] == "100");
+    }
+    let [lazy, paper, zero, ..] = &lines[..] else { panic!("{lines:?}") };
+    assert!(number(lazy, "f_score") > 0.99 && number(zero, "f_score") < 0.3);
+    assert!(number(lazy, "imputation_mae") < 0.0001 && number(zero, "imputation_mae") > 0.4);
+    assert!(number(paper, "pruned_top") > 0.8 && lazy["pruned_top"].is_empty());
+    assert_eq!(lines[SMALL_POINTS - 1]["data"], "'=1+1");
+
+    let figure = dir.read("r/figure-11.svg");
+    fs::remove_file(dir.path().join("r/figure-11.svg")).unwrap();
+    dir.run("sweep report r").ok();
+    assert!(dir.read("r/figure-11.svg") == figure && figure.contains("paper"));
+}
+
+#[test]
+fn a_second_a_killed_and_a_sharded_run_give_the_same_results() {
+    let dir = small();
+    dir.run("sweep e.ron --out whole").ok();
+    let expected = without_timings(results(&dir, "whole"));
+
+    let mut killed = dir.command("sweep e.ron --out killed").spawn().unwrap();
+    let stored = || fs::read_dir(dir.path().join("killed/points")).map_or(0, Iterator::count);
+    while stored() < 4 && killed.try_wait().unwrap().is_none() {
+        std::thread::sleep(Duration::from_millis(1));
+    }
+    killed.kill().unwrap();
+    killed.wait().unwrap();
+    let resumed = dir.run("sweep e.ron --out killed").ok();
+    assert!(!resumed.stderr.contains("; 0 are stored"), "{}", resumed.stderr);
+    assert_eq!(without_timings(results(&dir, "killed")), expected);
+
+    for shard in 1..=3 {
+        dir.run(&format!("sweep e.ron --shard {shard}/3 --out s{shard}"))
+            .ok()
+            .says(&["12 not run"]);
+    }
+    dir.run("sweep merge s3 s1 s2 --out merged").ok().says(&["0 not run"]);
+    assert_eq!(without_timings(results(&dir, "merged")), expected);
+}
+
+#[test]
+fn a_change_reruns_just_the_points_that_it_touches() {
+    let dir = small();
+    dir.run("sweep e.ron --out r --only default").ok().says(&["measuring 6 points"]);
+    dir.run("sweep e.ron --out r --only default").ok().says(&["measuring 0 points"]);
+    dir.run("sweep e.ron --out old --only u,lazy,default").ok();
+
+    let dir = dir.file("e.ron", SMALL.replace(r#"imputer: "zero""#, r#"imputer: "mean""#));
+    dir.run("sweep e.ron --out r --only default").ok().says(&["measuring 2 points"]);
+    let edited = dir.read("log.csv").replacen("north", "roof", 1);
+    let dir = dir.file("log.csv", edited);
+    dir.run("sweep e.ron --out r --only default").ok().says(&["measuring 3 points"]);
+    assert_eq!(results(&dir, "r").len(), 6);
+    dir.run("sweep merge r old --out m").fails(1, &["another experiment"]);
+}
+
+#[test]
+fn a_crash_or_a_timeout_is_recorded_and_a_wrong_answer_fails_the_sweep() {
+    let experiment = |pruners: &[&str]| {
+        let methods = pruners
+            .iter()
+            .map(|name| format!(r#"(name: "{name}", synopsis: "tdl", pruners: ["{name}"]),"#));
+        let data = r#"data: [Generated(name: "u", distribution: "uniform", paper_literal: true)]"#;
+        let text = format!(
+            r#"(name: "", {data}, methods: [{}], defaults: (window: 200, repository_rows: 5000), arrivals: 500, time_limit: 3)"#,
+            methods.collect::<String>()
+        );
+        Workdir::new(env!("CARGO_BIN_EXE_topk-ids-faulty")).file("e.ron", text)
+    };
+    let dir = experiment(&["panics", "hangs", "top"]);
+    dir.run("sweep e.ron --out r").ok();
+    let lines = results(&dir, "r");
+    assert!(lines.iter().map(|line| &line["status"]).eq(["crashed", "timeout", "ok"]));
+    assert!(lines[0]["note"].contains("on purpose"), "{lines:?}");
+
+    let dir = experiment(&["top", "wrong"]);
+    dir.run("sweep e.ron --out r").fails(1, &["wrong", "differs from top"]);
+    assert_eq!(results(&dir, "r").len(), 2);
+}
+
+#[test]
+fn a_malformed_experiment_is_refused_with_its_place() {
+    for (good, bad, parts) in [
+        ("arrivals: 400", "arivals: 400", ["line 7, column 5", "arivals"]),
+        ("k: [3, 5]", "k: [3, 0]", ["line 6", "nonzero"]),
+        ("d: 2,", "alpha: 1.5,", ["line 5", "below 1"]),
+        ("rate: 0.2", "rate: 20", ["line 6", "from 0 to 1"]),
+        ("\"uniform\"", "\"flat\"", ["line 3", "anti-correlated"]),
+        ("imputer: \"zero\"", "imputer: \"nil\"", ["line 4, column 98", "constraint"]),
+        ("name: \"paper\"", "name: \"lazy\"", ["line 4", "rename"]),
+        ("log.csv", "absent.csv", ["line 3, column 70", "absent.csv"]),
+    ] {
+        let dir = small().file("e.ron", SMALL.replace(good, bad));
+        dir.run("sweep e.ron --out r").fails(2, &parts);
+        assert!(!dir.path().join("r").exists());
+    }
+    small().run("sweep e.ron --dry-run --only nothing").fails(2, &["method=lazy"]);
+}
+
+/// Small invented files in the layouts of the paper's three real data sets.
+#[test]
+fn presets_read_the_papers_layouts() {
+    let cells = |row: usize, count: usize, separator: &str| -> String {
+        (1..=count).map(|column| format!("{separator}{}.5", row % 9 * column % 23)).collect()
+    };
+    let table = |header: String, line: &dyn Fn(usize) -> String| {
+        header + &(0..200).map(|row| line(row) + "\n").collect::<String>()
+    };
+    let intel = table(String::new(), &|row| {
+        format!(
+            "2004-02-28 00:59:16.02785 {row} {}{}",
+            row % 3,
+            cells(row, if row % 10 == 0 { 1 } else { 4 }, " ")
+        )
+    });
+    let gas = table("id time  R1 R2 R3 R4 R5 R6 R7 R8 Temp. Humidity\n".into(), &|row| {
+        format!("0  -0.{row:03}{}  ", cells(row, 10, "  "))
+    });
+    let sensors: String = (0..52).map(|sensor| format!(",sensor_{sensor:02}")).collect();
+    let pump = table(format!(",timestamp{sensors},machine_status\n"), &|row| {
+        format!("{row},2018-04-01 00:00:00{}{},NORMAL", cells(row, 15, ","), ",".repeat(37))
+    });
+    let experiment = r#"(name: "", data: [], methods: [(name: "dd")], defaults: (k: 2, window: 20), axes: (d: [10]))"#;
+    let dir = workdir()
+        .file("data.txt", intel)
+        .file("HT_Sensor_dataset.dat", gas)
+        .file("sensor.csv", pump)
+        .file("e.ron", experiment);
+    dir.run("sweep e.ron --data intel=data.txt --data gas=HT_Sensor_dataset.dat --data pump=sensor.csv --out r").ok();
+
+    // Each column fixes all the others, so Table 6's rules recover every hole.
+    let found: Vec<_> = results(&dir, "r")
+        .iter()
+        .map(|line| {
+            ["data", "status", "repository_rows_used", "f_score"].map(|name| &*line[name]).join(" ")
+        })
+        .collect();
+    assert_eq!(
+        found,
+        [
+            "intel ok 90 1",
+            "intel skipped  ",
+            "gas ok 100 1",
+            "gas ok 100 1",
+            "pump ok 100 1",
+            "pump ok 100 1"
+        ]
+    );
+}
