@@ -90,7 +90,7 @@ impl Plan {
                     let point = Point {
                         id: String::new(),
                         data: content.clone(),
-                        method: Contestant { axes: None, ..method.clone() },
+                        method: method.on(axis),
                         axis,
                         parameters,
                         seed,

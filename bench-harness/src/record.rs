@@ -1,4 +1,3 @@
-use std::collections::BTreeMap;
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
@@ -32,13 +31,17 @@ pub(crate) struct Outcome {
     pub(crate) status: Status,
     pub(crate) note: String,
     /// By the name of their column in the results.
-    pub(crate) measures: BTreeMap<String, f64>,
+    pub(crate) measures: Vec<(String, f64)>,
     pub(crate) trace: Option<Trace>,
 }
 
 impl Outcome {
+    pub(crate) fn measure(&self, name: &str) -> Option<f64> {
+        self.measures.iter().find(|measure| measure.0 == name).map(|measure| measure.1)
+    }
+
     pub(crate) fn unmeasured(status: Status, note: impl ToString) -> Self {
-        Self { status, note: note.to_string(), measures: BTreeMap::new(), trace: None }
+        Self { status, note: note.to_string(), measures: Vec::new(), trace: None }
     }
 }
 

@@ -1,7 +1,5 @@
 //! `results.csv`: one row for each measurement.
 
-use std::collections::BTreeSet;
-
 use topk_ids_datagen::Holes;
 
 use crate::Record;
@@ -49,11 +47,12 @@ const TIMING: [&str; 7] =
     ["setup_ms", "mean_ns", "median_ns", "p99_ns", "imputation_ns", "query_ns", "peak_mb"];
 
 pub(crate) fn to_csv(records: &[Record]) -> Vec<u8> {
-    let names =
-        records.iter().flat_map(|record| record.outcome.measures.keys()).map(String::as_str);
-    let further: BTreeSet<&str> =
-        names.filter(|name| !REPEATABLE.contains(name) && !TIMING.contains(name)).collect();
-    let repeatable: Vec<&str> = REPEATABLE.into_iter().chain(further).collect();
+    let mut repeatable = REPEATABLE.to_vec();
+    for (name, _) in records.iter().flat_map(|record| &record.outcome.measures) {
+        if !repeatable.contains(&&**name) && !TIMING.contains(&&**name) {
+            repeatable.push(name);
+        }
+    }
 
     let mut csv = csv::Writer::from_writer(Vec::new());
     let mut write = |fields: Vec<String>| {
@@ -71,7 +70,7 @@ pub(crate) fn to_csv(records: &[Record]) -> Vec<u8> {
             names
                 .iter()
                 .map(|&name| {
-                    record.outcome.measures.get(name).map(f64::to_string).unwrap_or_default()
+                    record.outcome.measure(name).map(|value| value.to_string()).unwrap_or_default()
                 })
                 .collect()
         };

@@ -1,3 +1,4 @@
+use std::num::{NonZeroU8, NonZeroUsize};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -23,6 +24,9 @@ pub(crate) struct DataFile {
     /// The columns, of which the first `d` are ranked; by default those that `run` would rank.
     #[serde(default)]
     ranked: Vec<String>,
+    /// Rank all of them, whatever `d` is.
+    #[serde(default)]
+    rank_all: bool,
     key: Option<String>,
     #[serde(default)]
     missing: Vec<String>,
@@ -31,6 +35,10 @@ pub(crate) struct DataFile {
     columns: Vec<String>,
     /// Distances are in the file's own units.
     rules: Option<PathBuf>,
+    /// Use only this many of the first complete rows.
+    rows: Option<NonZeroUsize>,
+    /// The most of them that the repository may take, in percent; 50 by default.
+    repository_percent: Option<NonZeroU8>,
     pub(super) axes: Option<Vec<Axis>>,
 }
 
@@ -101,6 +109,7 @@ impl DataFile {
 
         let complete: Vec<usize> = (0..all.len())
             .filter(|&at| order.iter().all(|&column| !all.row(at)[column].is_nan()))
+            .take(self.rows.map_or(usize::MAX, NonZeroUsize::get))
             .collect();
         if complete.len() < 2 {
             return Err(Error::data(
@@ -135,7 +144,7 @@ impl DataFile {
         })
     }
 
-    /// The repository is the first rows, up to half of all, and the stream follows it.
+    /// The repository is the first rows, and the stream follows it.
     pub(super) fn workload(
         &self,
         parameters: &Parameters,
@@ -144,12 +153,15 @@ impl DataFile {
         // Its warnings were shown when the experiment was loaded.
         let Prepared { columns, rankable, rows, rules } =
             self.read(&(Arc::new(|_: &str| {}) as Notify)).map_err(Unfit::Failed)?;
-        let ranked = parameters.d.get();
+        let ranked = if self.rank_all { rankable } else { parameters.d.get() };
         if ranked > rankable {
             return Err(Unfit::Skipped(format!("the data set has only {rankable} columns")));
         }
         let all: Vec<usize> = (0..rows.len()).collect();
-        let (past, later) = all.split_at(parameters.repository_rows.get().min(rows.len() / 2));
+        let most =
+            rows.len() * usize::from(self.repository_percent.map_or(50, NonZeroU8::get)) / 100;
+        let (past, later) =
+            all.split_at(parameters.repository_rows.get().min(most.clamp(1, rows.len() - 1)));
         let repository = select(&rows, past, <[f64]>::to_vec);
         let rules = rules.unwrap_or_else(|| made_up_rules(&columns, &repository));
         let stream = select(&rows, &later[..stream_rows.min(later.len())], <[f64]>::to_vec);

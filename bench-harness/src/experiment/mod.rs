@@ -3,6 +3,7 @@
 mod loading;
 mod parameters;
 
+use std::collections::BTreeMap;
 use std::num::{NonZeroU64, NonZeroUsize};
 
 use serde::{Deserialize, Serialize};
@@ -62,9 +63,18 @@ pub(crate) struct Contestant {
     pub(crate) axes: Option<Vec<Axis>>,
     /// Fewer arrivals than the experiment's, for a slow method.
     pub(crate) arrivals: Option<NonZeroUsize>,
+    /// The same, for just the axes along which it is slow.
+    #[serde(default)]
+    pub(crate) arrivals_on: BTreeMap<Axis, NonZeroUsize>,
 }
 
 impl Contestant {
+    /// Without what does not bear on a point of this `axis`, so that changing that leaves the point valid.
+    pub(crate) fn on(&self, axis: Option<Axis>) -> Self {
+        let arrivals = axis.and_then(|axis| self.arrivals_on.get(&axis).copied()).or(self.arrivals);
+        Self { axes: None, arrivals, arrivals_on: BTreeMap::new(), ..self.clone() }
+    }
+
     pub(crate) fn configure(&self, builder: EngineBuilder) -> EngineBuilder {
         let builder = self.method.iter().fold(builder, EngineBuilder::method);
         let builder = self.imputer.iter().fold(builder, EngineBuilder::imputer);
@@ -84,7 +94,10 @@ impl Experiment {
         self.repetitions = count::<1>();
         self.axes.keep_ends();
         let windows = self.axes.window.iter_mut().chain([&mut self.defaults.window]);
-        let arrivals = self.methods.iter_mut().filter_map(|method| method.arrivals.as_mut());
+        let arrivals = self
+            .methods
+            .iter_mut()
+            .flat_map(|method| method.arrivals.iter_mut().chain(method.arrivals_on.values_mut()));
         for size in windows.chain(arrivals).chain([&mut self.arrivals]) {
             *size = size.div_ceil(count::<4>());
         }

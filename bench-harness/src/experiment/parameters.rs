@@ -75,7 +75,7 @@ impl From<Pattern> for Holes {
 }
 
 /// One of the [`Parameters`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Axis {
     Alpha,

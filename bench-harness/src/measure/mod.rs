@@ -4,8 +4,6 @@ mod imputation;
 mod quality;
 mod timing;
 
-use std::collections::BTreeMap;
-
 use topk_ids::{ComponentKind, Registry};
 
 pub(crate) use self::timing::Event;
@@ -64,23 +62,27 @@ fn measured(
     let mut rows = workload.stream();
     timed.fill(rows.by_ref().take(window))?;
     let mean = timed.run(rows.by_ref().take(arrivals))?;
-    let stats = timed.engine.stats();
     measures
         .extend(timed.clock_each(rows.take(arrivals.div_ceil(ARRIVALS_FOR_EACH_CLOCKED)), mean)?);
     measures.extend(machine::peak_memory().map(|peak| ("peak_mb", peak)));
 
+    let stats = timed.engine.stats();
+    let last = stats.rows as usize;
     let share = |rows: u64| rows as f64 / stats.rows as f64;
     measures.extend([
         ("arrivals", arrivals as f64),
         ("repository_rows_used", workload.repository_rows as f64),
         ("imputed_share", share(stats.rows_imputed)),
     ]);
-    measures.extend(quality::of(workload, &timed.events, k, window, window + arrivals));
-    measures.extend(imputation::of(workload, &mut *builder.build_imputer()?, window + arrivals));
+    measures.extend(quality::of(workload, &timed.events, k, window, last));
+    measures.extend(imputation::of(workload, &mut *builder.build_imputer()?, last));
 
-    let pruned = stats.pruned.iter().map(|(name, &rows)| (format!("pruned_{name}"), share(rows)));
+    let pruned = timed
+        .engine
+        .components(ComponentKind::Pruner)
+        .filter_map(|name| Some((format!("pruned_{name}"), share(*stats.pruned.get(name)?))));
     let named = measures.into_iter().map(|(name, value)| (name.to_owned(), value)).chain(pruned);
-    let measures: BTreeMap<_, _> = named
+    let measures = named
         .filter(|(_, value)| value.is_finite())
         .map(|(name, value)| (name, six_digits(value)))
         .collect();
@@ -89,7 +91,7 @@ fn measured(
         .imputer
         .clone()
         .unwrap_or_else(|| timed.engine.components(ComponentKind::Imputer).collect());
-    let trace = Trace::new(imputer, &timed.events, window as u64, (window + arrivals) as u64);
+    let trace = Trace::new(imputer, &timed.events, window as u64, stats.rows);
     Ok(Outcome { status: Status::Ok, note: String::new(), measures, trace: Some(trace) })
 }
 

@@ -31,7 +31,6 @@ impl Event {
 /// An engine whose imputer can be timed apart.
 pub(super) struct TimedEngine {
     pub(super) engine: Engine,
-    /// Of [`fill`](Self::fill) and [`run`](Self::run).
     pub(super) events: Vec<Event>,
     stopwatch: Arc<Stopwatch>,
 }
@@ -87,7 +86,7 @@ impl TimedEngine {
         self.stopwatch.is_on.store(true, Relaxed);
         for row in rows {
             let start = Instant::now();
-            self.engine.push_batch([row], |_, _| {})?;
+            self.engine.push_batch([row], |t, change| self.events.push(Event::new(t, change)))?;
             let elapsed = nanoseconds_since(start);
             let calls = self.stopwatch.calls.swap(0, Relaxed) as f64;
             imputing += self.stopwatch.nanoseconds.swap(0, Relaxed) as f64 - calls * clock;

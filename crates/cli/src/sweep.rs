@@ -170,7 +170,7 @@ fn conclude(tally: &Tally, folder: &Path, console: &Console) -> Result<(), Stop>
 }
 
 fn report(folder: &Path, console: &Console) -> Result<(), Stop> {
-    //TMP topk_ids_report::write_report(folder).map_err(|error| Error::data("the report", error))?;
+    topk_ids_report::write_report(folder).map_err(|error| Error::data("the report", error))?;
     console.say(&format!("wrote {} and its figures", folder.join("report.html").display()));
     Ok(())
 }

@@ -22,10 +22,20 @@ impl Pruner for MultiInstance {
     ) -> bool {
         let (mut checked, mut unchecked_mass, mut least) = (0.0, 1.0, 1.0_f64);
         let mut chances = Vec::new();
+        // Each rival's instances that are not yet above, and the mass of those that are.
+        let mut walks: Vec<_> =
+            lasting(rivals).map(|rival| (rival, rival.instances, 0.0)).collect();
         for instance in candidate.instances {
             let standing = candidate.standing(instance);
             chances.clear();
-            chances.extend(lasting(rivals).map(|rival| rival.chance_above(standing)));
+            for (rival, below, above) in &mut walks {
+                while let [next, rest @ ..] = *below
+                    && rival.standing(next) > standing
+                {
+                    (*below, *above) = (rest, *above + next.p);
+                }
+                chances.push(if below.is_empty() { 1.0 } else { f64::min(*above, 1.0) });
+            }
             least = least.min(instance_bound(query.k, &mut chances));
             if rules_out(query, checked + unchecked_mass * least) {
                 return true;
@@ -53,8 +63,11 @@ fn instance_bound(k: usize, chances: &mut Vec<f64>) -> f64 {
     if chances.len() < places {
         return 1.0;
     }
-    chances.sort_unstable_by(|a, b| b.total_cmp(a));
-    let mut log_term: f64 = chances.iter().map(|p| (-p).ln_1p()).sum();
+    chances.select_nth_unstable_by(places - 1, |a, b| b.total_cmp(a));
+    chances[..places].sort_unstable_by(|a, b| b.total_cmp(a));
+    // Each factor is at least 2^-53, so a product of 16 cannot underflow.
+    let log_of = |some: &[f64]| some.iter().map(|p| 1.0 - p).product::<f64>().ln();
+    let mut log_term: f64 = chances.chunks(16).map(log_of).sum();
     let mut bound = 0.0;
     for (j, p) in chances[..places].iter().enumerate() {
         bound += log_term.exp();

@@ -27,9 +27,18 @@ impl PoissonBinomial {
         }
     }
 
-    /// Becomes a copy of `other`, in its own buffer.
-    pub(crate) fn copy(&mut self, other: &Self) {
-        self.exactly.clone_from(&other.exactly);
+    /// Becomes `other` with an event of probability `p` [added](Self::add), in one pass.
+    #[inline]
+    pub(crate) fn set_to_sum(&mut self, other: &Self, p: f64, limit: usize) {
+        let old = &other.exactly;
+        self.exactly.clear();
+        self.exactly.push(old[0] * (1.0 - p));
+        self.exactly.extend(
+            old.iter().zip(&old[1..]).map(|(one_fewer, same)| same * (1.0 - p) + one_fewer * p),
+        );
+        if old.len() < limit {
+            self.exactly.push(old[old.len() - 1] * p);
+        }
     }
 
     /// The chance of fewer than `count` events, which must not exceed the limit.

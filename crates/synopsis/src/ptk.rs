@@ -80,8 +80,7 @@ impl WindowSynopsis for Ptk {
                 prefixes.resize_with(prefixes.len().max(open.len() + 1), PoissonBinomial::default);
                 for (at, other) in open.iter().enumerate().skip(shared) {
                     let (before, after) = prefixes.split_at_mut(at + 1);
-                    after[0].copy(&before[at]);
-                    after[0].add(other.above, places);
+                    after[0].set_to_sum(&before[at], other.above, places);
                 }
                 shared = open.len();
                 chance = prefixes[shared].fewer_than(places);

@@ -78,8 +78,8 @@ impl Candidate {
         if self.dominating.len() < self.next_asking {
             return false;
         }
-        // Asking less often as the set grows keeps a row that is never pruned from costing its square.
-        self.next_asking = self.dominating.len() + 1 + (self.dominating.len() - query.k) / 4;
+        // Asking at doubling intervals keeps a row that is never pruned from costing its square.
+        self.next_asking = self.dominating.len() + 1 + (self.dominating.len() - query.k);
 
         let sure = |value| Instance { value, p: 1.0 };
         let at_best = sure(rows.row(self.row.slot).bounds.high);

@@ -18,6 +18,8 @@ pub(super) struct Evaluator {
     passed: usize,
     /// The others that have been met, each with the mass of its condensed instance.
     condensed: Vec<(Slot, f64)>,
+    /// For each slot, where its row is in `condensed`. An entry that points at another row is stale.
+    places: Vec<usize>,
     /// The row's probability so far, and the mass of its instances still to come.
     top_k: f64,
     mass_to_come: f64,
@@ -76,11 +78,18 @@ impl Evaluator {
 
     /// Passes another row's instance. Now and then, returns the chance of a place below it.
     fn condense(&mut self, slot: Slot, p: f64, is_bottom: bool, query: &Query) -> Option<f64> {
-        match (self.condensed.iter().rposition(|other| other.0 == slot), is_bottom) {
-            (Some(at), false) => self.condensed[at].1 += p,
-            (None, false) => self.condensed.push((slot, p)),
-            (Some(at), true) => drop(self.condensed.remove(at)),
-            (None, true) => {}
+        let place = slot.entry(&mut self.places);
+        if self.condensed.get(*place).is_none_or(|other| other.0 != slot) {
+            *place = self.condensed.len();
+            self.condensed.push((slot, 0.0));
+        }
+        let at = *place;
+        self.condensed[at].1 += p;
+        if is_bottom {
+            self.condensed.swap_remove(at);
+            if let Some(&(moved, _)) = self.condensed.get(at) {
+                self.places[moved.index()] = at;
+            }
         }
         self.passed += usize::from(is_bottom);
         self.steps += 1;
