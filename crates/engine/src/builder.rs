@@ -123,7 +123,7 @@ impl EngineBuilder {
         Self { max_instances, ..self }
     }
 
-    /// What fills the holes: by default `dd` if there are rules, and else `last`.
+    /// What fills the holes: by default `dd` if there are rules, and else `auto`.
     pub fn imputer(self, imputer: impl Into<String>) -> Self {
         Self { choices: self.choices.imputer(imputer), ..self }
     }

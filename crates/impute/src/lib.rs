@@ -1,22 +1,31 @@
 //! Imputers: each turns the holes of a row into probability distributions.
 
+mod auto;
 mod constraint;
 mod dd;
 mod donors;
 mod fractal;
 mod imputation;
 mod imputer;
+mod knn;
 mod last;
+mod linear;
+mod matrix;
 mod mean;
 mod ranges;
+mod sample;
+mod scatter;
 mod zero;
 
+pub use auto::Auto;
 pub use constraint::Constraint;
 pub use dd::Dd;
 pub use donors::{BuildIndex, Dependency, Donors};
 pub use fractal::DdFractal;
 pub use imputation::{Block, Imputation};
 pub use imputer::{Forecast, Imputer, IncompleteRow};
+pub use knn::{Knn, KnnOptions};
 pub use last::Last;
+pub use linear::Linear;
 pub use mean::Mean;
 pub use zero::Zero;

@@ -81,7 +81,7 @@ pub struct Settings {
     #[arg(long, value_name = "LIST", allow_hyphen_values = true, help_heading = "Columns")]
     pub missing: Vec<String>,
 
-    /// What fills the holes (default: dd with --rules, else last)
+    /// What fills the holes (default: dd with --rules, else auto)
     #[arg(long, value_name = "NAME", help_heading = "Imputation")]
     pub imputer: Option<String>,
 

@@ -1,6 +1,6 @@
 //! The built-in components. Their names are spelled here and nowhere else.
 
-use topk_ids_impute::{Constraint, Dd, DdFractal, Donors, Last, Mean, Zero};
+use topk_ids_impute::{Auto, Constraint, Dd, DdFractal, Donors, Knn, Last, Linear, Mean, Zero};
 use topk_ids_index::{Clustered, Kd, RStar, Scan, Sorted};
 use topk_ids_model::{ComponentError, Repository};
 use topk_ids_prune::{MidInstance, MultiInstance, TopInstance};
@@ -13,7 +13,7 @@ const DD: &str = "dd";
 const MEAN: &str = "mean";
 const ZERO: &str = "zero";
 const CONSTRAINT: &str = "constraint";
-const LAST: &str = "last";
+const AUTO: &str = "auto";
 pub(super) const DEFAULT_INDEX: &str = "sorted";
 const CLUSTERED: &str = "clustered";
 const LEMMAS: [&str; 3] = ["top", "mid", "multi"];
@@ -22,7 +22,7 @@ const TDL: &str = "tdl";
 const PTK: &str = "ptk";
 
 pub(super) fn default_imputer(has_rules: bool) -> &'static str {
-    if has_rules { DD } else { LAST }
+    if has_rules { DD } else { AUTO }
 }
 
 pub(super) fn add_to(registry: Registry) -> Registry {
@@ -33,7 +33,18 @@ pub(super) fn add_to(registry: Registry) -> Registry {
 
 fn imputers(registry: Registry) -> Registry {
     registry
-        .imputer(LAST, "the key's last value, spread by the changes seen so far", |setup, _| {
+        .imputer(
+            AUTO,
+            "learns from the other columns, the key's past and the other keys",
+            |setup, _| Ok(Auto::new(setup.schema().width(), setup.ranked(), any_repository(setup))),
+        )
+        .imputer("linear", "a linear regression on the row's other cells", |setup, _| {
+            Ok(Linear::new(setup.repository()?))
+        })
+        .imputer("knn", "the values of the nearest repository rows", |setup, options| {
+            Ok(Knn::new(setup.repository()?.clone(), options.read()?))
+        })
+        .imputer("last", "the key's last value, spread by the changes seen so far", |setup, _| {
             Ok(Last::new(setup.ranked(), setup.max_instances(), any_repository(setup)))
         })
         .imputer(DD, "the values of the repository rows that satisfy the most rules", |setup, _| {

@@ -1,9 +1,7 @@
-mod sample;
-
 use serde::{Deserialize, Serialize};
 use topk_ids_model::{ComponentError, Interval, KeyId, MISSING, Repository, decimal};
 
-use self::sample::{Sample, Snapshots};
+use crate::sample::{Sample, Snapshots};
 use crate::{Block, Forecast, Imputation, Imputer, IncompleteRow};
 
 /// Changes are sampled over 1, 2, 4, ... 512 rows of a key.

@@ -6,9 +6,10 @@ use topk_ids_model::{Distribution, Interval, decimal};
 /// How many recent changes a sample keeps.
 const CAPACITY: usize = 512;
 
-/// The most recent changes of a column, each as the two readings, so that rounding can wait.
+/// The most recent changes of a column or errors of a model, each as its two ends, so that rounding can
+/// wait.
 #[derive(Default, Serialize, Deserialize)]
-pub(super) struct Sample {
+pub(crate) struct Sample {
     ring: Vec<(f64, f64)>,
     recorded: u64,
     latest: Option<Taken>,
@@ -26,7 +27,7 @@ struct Taken {
 impl Sample {
     /// Records a change, unless one of its ends is a hole.
     #[inline]
-    pub(super) fn record(&mut self, from: f64, to: f64) {
+    pub(crate) fn record(&mut self, from: f64, to: f64) {
         if (to - from).is_nan() {
             return;
         }
@@ -37,11 +38,11 @@ impl Sample {
         self.recorded += 1;
     }
 
-    pub(super) fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         self.ring.len()
     }
 
-    pub(super) fn snapshot(&self) -> Option<u64> {
+    pub(crate) fn snapshot(&self) -> Option<u64> {
         self.latest.map(|taken| taken.id)
     }
 
@@ -53,19 +54,19 @@ impl Sample {
 
 /// Frozen distributions of samples. A memo names one, which fixes its row's distribution.
 #[derive(Serialize, Deserialize)]
-pub(super) struct Snapshots {
+pub(crate) struct Snapshots {
     max_instances: usize,
     by_id: BTreeMap<u64, Distribution>,
     next_id: u64,
 }
 
 impl Snapshots {
-    pub(super) fn new(max_instances: usize) -> Self {
+    pub(crate) fn new(max_instances: usize) -> Self {
         Self { max_instances, by_id: BTreeMap::new(), next_id: 0 }
     }
 
     /// The id and range of a fresh enough snapshot of `sample`. With no changes, nothing changes.
-    pub(super) fn of(&mut self, sample: &mut Sample) -> (u64, Interval) {
+    pub(crate) fn of(&mut self, sample: &mut Sample) -> (u64, Interval) {
         let fresh = sample.latest.filter(|taken| sample.recorded < taken.expiry);
         let taken = fresh.unwrap_or_else(|| self.take(sample));
         sample.latest = Some(taken);
@@ -86,11 +87,11 @@ impl Snapshots {
         taken
     }
 
-    pub(super) fn get(&self, id: u64) -> &Distribution {
+    pub(crate) fn get(&self, id: u64) -> &Distribution {
         &self.by_id[&id]
     }
 
-    pub(super) fn retain(&mut self, in_use: impl Iterator<Item = u64>) {
+    pub(crate) fn retain(&mut self, in_use: impl Iterator<Item = u64>) {
         let in_use: BTreeSet<u64> = in_use.collect();
         self.by_id.retain(|id, _| in_use.contains(id));
     }

@@ -1,0 +1,152 @@
+mod column;
+mod filter;
+mod law;
+mod model;
+mod regression;
+mod source;
+#[cfg(test)]
+mod tests;
+
+use serde::{Deserialize, Serialize};
+use topk_ids_model::{ComponentError, Interval, Repository};
+
+use self::column::Column;
+use self::model::{Guess, Model};
+use crate::sample::{Sample, Snapshots};
+use crate::scatter::{self, MAX_JOINT, OUTCOMES, Prediction};
+use crate::{Forecast, Imputation, Imputer, IncompleteRow};
+
+/// A model of the stream that learns as it goes, and needs no rules, no complete row and no warm-up.
+///
+/// 1. A regression predicts each column's step from the key's last two rows, two running means and the
+///    other keys' latest values, and knows how the columns' errors go together.
+/// 2. A Kalman filter weighs that against the row's readings. It carries the uncertainty of its guesses
+///    into the key's next row, so a gap widens, and into the regression, which thus learns from rows
+///    with holes.
+/// 3. Where a few other columns nearly fix a column, a cubic in them takes over.
+/// 4. Each reading is also guessed as if it were missing. Those errors, sorted by the level of the
+///    prediction and scaled by recent unrest, give a hole's distribution its shape.
+#[derive(Serialize, Deserialize)]
+pub struct Auto {
+    /// Each has a run of the ranked columns, in order.
+    models: Vec<Model>,
+    snapshots: Snapshots,
+}
+
+/// The memo of one hole. Its covariances with the holes of its model, up to itself, follow it.
+struct Hole<'a> {
+    prediction: Prediction,
+    snapshot: u64,
+    gap: u32,
+    by_law: bool,
+    covariances: &'a [f64],
+}
+
+impl<'a> Hole<'a> {
+    fn all_in(mut memo: &'a [f64]) -> impl Iterator<Item = Self> {
+        std::iter::from_fn(move || {
+            let (&[centre, scale, low, high, snapshot, gap, by_law, nth], rest) =
+                memo.split_first_chunk()?;
+            let (covariances, rest) = rest.split_at(nth as usize + 1);
+            memo = rest;
+            let prediction = Prediction { centre, scale, limits: Interval::new(low, high) };
+            Some(Self {
+                prediction,
+                snapshot: snapshot as u64,
+                gap: gap as u32,
+                by_law: by_law > 0.0,
+                covariances,
+            })
+        })
+    }
+}
+
+impl Auto {
+    /// Imputes the `ranked` columns of rows with `width` cells.
+    ///
+    /// A `repository` trains it as earlier rows would, but gives no key a last value.
+    pub fn new(width: usize, ranked: &[usize], repository: Option<&Repository>) -> Self {
+        let model = |own: &[usize]| {
+            let helpers =
+                (0..width).filter(|column| !ranked.contains(column)).take(MAX_JOINT - own.len());
+            let own = own.iter().map(|&column| Column::new(column, true));
+            Model::new(own.chain(helpers.map(|column| Column::new(column, false))).collect())
+        };
+        let mut models: Vec<_> = ranked.chunks(MAX_JOINT).map(model).collect();
+        if let Some(repository) = repository {
+            for model in &mut models {
+                for (index, cells) in repository.rows().enumerate() {
+                    model.step(cells, repository.key(index));
+                    model.refit();
+                }
+                model.forget_sources();
+            }
+        }
+        Self { models, snapshots: Snapshots::new(OUTCOMES) }
+    }
+}
+
+impl Imputer for Auto {
+    fn arrive(&mut self, row: &IncompleteRow<'_>, forecast: &mut Forecast) {
+        for model in &mut self.models {
+            model.step(row.cells, row.key);
+            let (mut asked, mut count) = ([0; MAX_JOINT], 0);
+            for nth in 0..model.holes().len() {
+                let column = model.columns[model.holes()[nth]].position;
+                if !row.holes.contains(&column) {
+                    continue;
+                }
+                let Some(Guess { prediction, gap, by_law, errors }) = model.guess(nth, row.key)
+                else {
+                    continue;
+                };
+                let (snapshot, errors) = self.snapshots.of(errors);
+                forecast.bound(column, prediction.range(errors));
+                let Prediction { centre, scale, limits } = prediction;
+                forecast.remember(&[
+                    centre,
+                    scale,
+                    limits.low,
+                    limits.high,
+                    snapshot as f64,
+                    gap.into(),
+                    by_law.into(),
+                    count as f64,
+                ]);
+                asked[count] = nth;
+                count += 1;
+                asked[..count]
+                    .iter()
+                    .for_each(|&other| forecast.remember(&[model.covariance(nth, other)]));
+            }
+            model.refit();
+        }
+    }
+
+    fn impute(&self, row: &IncompleteRow<'_>) -> Imputation {
+        let holes: Vec<_> = row.holes.iter().copied().zip(Hole::all_in(row.memo)).collect();
+        let block = |holes: &[(usize, Hole<'_>)]| {
+            let spread: Vec<_> = holes
+                .iter()
+                .map(|(column, hole)| (*column, hole.prediction, self.snapshots.get(hole.snapshot)))
+                .collect();
+            scatter::block(&spread, |i, j| holes[i].1.covariances[j])
+        };
+        holes.chunk_by(|_, next| next.1.covariances.len() > 1).map(block).collect()
+    }
+
+    fn retain(&mut self, memos: &mut dyn Iterator<Item = &[f64]>) {
+        let samples = self.models.iter().flat_map(|model| &model.columns).flat_map(Column::samples);
+        let remembered = memos.flat_map(Hole::all_in).map(|hole| hole.snapshot);
+        self.snapshots.retain(samples.filter_map(Sample::snapshot).chain(remembered));
+    }
+
+    fn save(&self) -> Option<Vec<u8>> {
+        postcard::to_stdvec(self).ok()
+    }
+
+    fn restore(&mut self, state: &[u8]) -> Result<(), ComponentError> {
+        *self = postcard::from_bytes(state).map_err(ComponentError::refused)?;
+        Ok(())
+    }
+}

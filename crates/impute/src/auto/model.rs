@@ -1,0 +1,299 @@
+use serde::{Deserialize, Serialize};
+use topk_ids_model::KeyId;
+
+use super::column::Column;
+use super::filter::Filter;
+use super::law::Law;
+use super::regression::Regression;
+use super::source::{Part, Source, Trail};
+use crate::matrix::Matrix;
+use crate::sample::Sample;
+use crate::scatter::Prediction;
+
+/// The share of each new error in a column's unrest.
+const UNREST_PACE: f64 = 0.1;
+
+/// Of the Student's t by which rows are weighted: only a truly wild row counts for less.
+const DEGREES_OF_FREEDOM: f64 = 50.0;
+
+/// A law takes over where the deviation of its errors is below this share of the filter's.
+const LAW_ADVANTAGE: f64 = 0.5;
+
+/// What the model says of one hole.
+pub(super) struct Guess<'a> {
+    pub(super) prediction: Prediction,
+    /// The key's rows since the column was observed.
+    pub(super) gap: u32,
+    pub(super) by_law: bool,
+    /// To spread the prediction by.
+    pub(super) errors: &'a mut Sample,
+}
+
+/// The model of some columns that are predicted together.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Model {
+    pub(super) columns: Vec<Column>,
+    regression: Regression,
+    /// By key.
+    sources: Vec<Option<Source>>,
+    keys: usize,
+    /// Whether there has ever been a second key.
+    has_peers: bool,
+    /// The number of rows at which laws are next chosen and fitted.
+    next_laws: u64,
+    /// Of the latest row.
+    #[serde(skip)]
+    filter: Filter,
+    #[serde(skip)]
+    peers: Vec<f64>,
+    #[serde(skip)]
+    surprise: f64,
+    /// Relative to the origins, with NaN for a hole.
+    #[serde(skip)]
+    values: Vec<f64>,
+}
+
+/// How much larger than the regression expects an error will be, going by the column's recent errors
+/// and by the mean squared error of the row's other cells.
+#[inline]
+fn widening(unrest: f64, surprise: f64, cells: f64) -> f64 {
+    let others = ((surprise + 1.0) / (cells + 1.0)).sqrt();
+    0.4 + 0.4 * unrest + 0.2 * others + 0.1 * unrest * others
+}
+
+impl Model {
+    pub(super) fn new(columns: Vec<Column>) -> Self {
+        let regression = Regression::new(columns.len());
+        Self {
+            columns,
+            regression,
+            sources: Vec::new(),
+            keys: 0,
+            has_peers: false,
+            next_laws: 100,
+            filter: Filter::default(),
+            peers: Vec::new(),
+            surprise: 0.0,
+            values: Vec::new(),
+        }
+    }
+
+    /// Keeps what it has learnt of the columns, and forgets where each key was.
+    pub(super) fn forget_sources(&mut self) {
+        self.sources.clear();
+        self.keys = 0;
+        self.columns.iter_mut().for_each(|column| column.total = 0.0);
+    }
+
+    /// Guesses the row's holes, and learns from its readings.
+    pub(super) fn step(&mut self, cells: &[f64], key: KeyId) {
+        if self.sources.len() <= key.index() {
+            self.sources.resize(key.index() + 1, None);
+        }
+        let mut source = self.sources[key.index()].take().unwrap_or_else(|| self.new_source());
+        self.lay_out(cells, &source);
+        self.filter.run(&self.regression, &source);
+        self.surprise = self.filter.surprise(&self.regression);
+        // Extreme values can overflow. The key then starts anew, and nothing is learnt from the row.
+        if !self.filter.solution.iter().chain([&self.surprise]).all(|number| number.abs() < 1e150) {
+            self.filter.solution.fill(0.0);
+            self.filter
+                .covariance
+                .refill(self.filter.solution.len(), |i, j| f64::from(u8::from(i == j)));
+            self.lay_out(cells, &source);
+            self.surprise = 0.0;
+        } else if source.rows > 0 {
+            self.learn(&mut source);
+        }
+        self.advance(&mut source);
+        self.sources[key.index()] = Some(source);
+    }
+
+    /// A key's past starts as a guess: the columns' means, as uncertain as their values are spread.
+    fn new_source(&mut self) -> Source {
+        let width = self.columns.len();
+        let mut certainty = Matrix::from_fn(width, |i, j| {
+            let covariance = self.regression.level(i, j).1;
+            let unit = 1.0 / self.regression.precision[(i, i)];
+            if i == j { 1.01 * covariance.max(0.0) + unit } else { covariance }
+        });
+        certainty.invert();
+        let trail = |(at, column): (usize, &mut Column)| {
+            let mean = self.regression.level(at, at).0;
+            let peers = if self.keys > 0 { column.total / self.keys as f64 } else { mean };
+            column.total += mean;
+            Trail::guess(mean, peers)
+        };
+        let trails = self.columns.iter_mut().enumerate().map(trail).collect();
+        self.keys += 1;
+        self.has_peers |= self.keys > 1;
+        Source { trails, guessed: (0..width).collect(), certainty, rows: 0 }
+    }
+
+    fn length(&self) -> usize {
+        1 + self.columns.len() * if self.has_peers { Part::ALL } else { Part::ALONE }
+    }
+
+    /// Writes the row's vector, with each hole at its last value.
+    fn lay_out(&mut self, cells: &[f64], source: &Source) {
+        let (width, length) = (self.columns.len(), self.length());
+        let Filter { vector, holes, .. } = &mut self.filter;
+        vector.resize(length, 1.0);
+        holes.clear();
+        self.peers.clear();
+        self.values.clear();
+        for (at, (column, trail)) in self.columns.iter_mut().zip(&source.trails).enumerate() {
+            let cell = cells[column.position];
+            let value = if cell.is_nan() {
+                holes.push(at);
+                trail.last
+            } else {
+                column.observe(cell)
+            };
+            self.values.push(if cell.is_nan() { cell } else { value });
+            let peers = if self.keys > 1 {
+                (column.total - trail.last) / (self.keys - 1) as f64
+            } else {
+                0.0
+            };
+            self.peers.push(peers);
+            vector[1 + at..]
+                .iter_mut()
+                .step_by(width)
+                .zip(trail.entries(value, peers))
+                .for_each(|(slot, entry)| *slot = entry);
+        }
+    }
+
+    fn observed_cells(&self) -> f64 {
+        let moving = self
+            .regression
+            .moves
+            .iter()
+            .enumerate()
+            .filter(|(at, moves)| **moves && !self.filter.holes.contains(at));
+        moving.count() as f64
+    }
+
+    fn learn(&mut self, source: &mut Source) {
+        let (width, observed) = (self.columns.len(), self.observed_cells());
+        let Self { columns, filter, regression, .. } = self;
+        for (at, (column, trail)) in columns.iter_mut().zip(&mut source.trails).enumerate() {
+            let value = self.values[at];
+            if value.is_nan() {
+                continue;
+            }
+            if let Some(law) = &mut column.law {
+                law.learn(&self.values, value, &mut trail.law_error);
+            }
+            column.note_step(value - trail.last);
+            let (error, deviation) = filter.leave_out(at, regression);
+            let size = error / deviation;
+            if column.is_ranked && regression.moves[at] && size.is_finite() {
+                let widening =
+                    widening(trail.unrest, (self.surprise - size * size).max(0.0), observed - 1.0);
+                column.errors_near(value - error).record(0.0, size / widening);
+                trail.unrest += UNREST_PACE * (size.abs().min(10.0) - trail.unrest);
+            }
+        }
+
+        regression.learn(
+            &filter.vector,
+            (DEGREES_OF_FREEDOM + observed) / (DEGREES_OF_FREEDOM + self.surprise),
+        );
+        let moves = |entry: usize| regression.moves[(entry - 1) % width];
+        filter.moved.retain(|&(_, entry, _)| moves(entry));
+        for &(a, i, by_a) in &filter.moved {
+            for &(b, j, by_b) in &filter.moved {
+                regression.learn_doubt(i, j, by_a * by_b * filter.covariance[(a, b)]);
+            }
+        }
+    }
+
+    fn advance(&mut self, source: &mut Source) {
+        let (width, Filter { vector, holes, solution, covariance, .. }) =
+            (self.columns.len(), &self.filter);
+        source.rows += 1;
+        for (at, (column, trail)) in self.columns.iter_mut().zip(&mut source.trails).enumerate() {
+            let value = vector[Part::Step.at(at, width)] + vector[Part::Last.at(at, width)];
+            column.total += value - trail.last;
+            let correction = source
+                .guessed
+                .iter()
+                .position(|&guessed| guessed == at)
+                .map(|nth| holes.len() + nth);
+            let hole = holes.iter().position(|&hole| hole == at);
+            trail.correct(correction.map_or(0.0, |unknown| solution[unknown]));
+            let carried = hole.zip(correction).map_or(0.0, |(now, then)| {
+                (covariance[(now, then)] / covariance[(now, now)]).clamp(0.0, 1.0)
+            });
+            trail.advance(value, self.peers[at], carried, source.rows);
+            trail.gap = if hole.is_some() { trail.gap.saturating_add(1) } else { 0 };
+        }
+        source.guessed.clone_from(holes);
+        source.certainty.refill(holes.len(), |i, j| covariance[(i, j)]);
+        source.certainty.invert();
+    }
+
+    /// Fits anew if that is due. It comes after a row's predictions, which belong to the old fit.
+    pub(super) fn refit(&mut self) {
+        if !self.regression.is_due() {
+            return;
+        }
+        let steps: Vec<f64> = self.columns.iter().map(|column| column.step).collect();
+        self.regression.fit(self.length(), &steps);
+        let means: Vec<f64> = (0..steps.len()).map(|at| self.regression.level(at, at).0).collect();
+        let covariance = Matrix::from_fn(steps.len(), |i, j| self.regression.level(i, j).1);
+        let is_law_due = self.rows() >= self.next_laws;
+        if is_law_due {
+            self.next_laws = self.rows() + (self.rows() / 2).min(2048);
+        }
+        for (at, column) in self.columns.iter_mut().enumerate() {
+            column.level = (means[at], covariance[(at, at)].max(0.0).sqrt());
+            if is_law_due && column.is_ranked {
+                column.law = Law::choose(column.law.take(), at, &means, &covariance);
+                column.law.iter_mut().for_each(Law::fit);
+            }
+        }
+    }
+
+    /// The latest row's holes: each one's place among this model's columns.
+    pub(super) fn holes(&self) -> &[usize] {
+        &self.filter.holes
+    }
+
+    /// The covariance of the errors of the latest row's `i`th and `j`th hole.
+    pub(super) fn covariance(&self, i: usize, j: usize) -> f64 {
+        self.filter.covariance[(i, j)]
+    }
+
+    /// The latest row's `nth` hole; `None` if its column has had no reading.
+    pub(super) fn guess(&mut self, nth: usize, key: KeyId) -> Option<Guess<'_>> {
+        let at = self.filter.holes[nth];
+        let trail = &self.sources[key.index()].as_ref()?.trails[at];
+        let widening = widening(trail.unrest, self.surprise, self.observed_cells());
+        let deviation =
+            if self.regression.moves[at] { self.covariance(nth, nth).max(0.0).sqrt() } else { 0.0 };
+        let column = &mut self.columns[at];
+        let by_law = column.law.as_ref().and_then(|law| law.predict(&self.values, trail.law_error));
+        let by_law = by_law.filter(|by_law| by_law.1 < LAW_ADVANTAGE * deviation);
+        // A law is chosen for its small errors so far, and in a gap the filter takes its own guesses into
+        // the running means. Both make the deviations too small, by these measured factors.
+        let (centre, scale) = match by_law {
+            Some((value, deviation)) => (value, 1.2 * deviation * widening),
+            None => (trail.last, (1.15 - 0.15 / f64::from(trail.gap)) * deviation * widening),
+        };
+        let prediction =
+            Prediction { centre: column.origin? + centre, scale, limits: column.limits() };
+        Some(Guess {
+            prediction,
+            gap: trail.gap,
+            by_law: by_law.is_some(),
+            errors: column.errors_near(trail.last),
+        })
+    }
+
+    fn rows(&self) -> u64 {
+        self.regression.rows()
+    }
+}

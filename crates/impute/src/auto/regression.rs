@@ -1,0 +1,143 @@
+use serde::{Deserialize, Serialize};
+
+use super::source::Part;
+use crate::matrix::{Matrix, add_scaled};
+
+/// The most rows between two fits.
+const REFIT_ROWS: u64 = 256;
+
+/// A row's weight falls to 1/e after this many more.
+const MEMORY_ROWS: f64 = 10_000.0;
+
+/// The ridge pulls towards "no step" as hard as this many rows would.
+const PRIOR_ROWS: f64 = 3.0;
+
+/// A ridge regression of all columns' steps on the rest of the row's vector, with the covariance of
+/// its errors. Old rows fade, so that it follows a drifting stream.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Regression {
+    width: usize,
+    /// The weighted sums of products of the vectors' entries; only the lower triangle is kept.
+    moments: Matrix,
+    /// The faded number of rows.
+    count: f64,
+    rows: u64,
+    fitted_at: u64,
+    /// For each entry of a vector, what 1 there adds to each column's error.
+    pub(super) effects: Vec<f64>,
+    /// The inverse covariance of the errors.
+    pub(super) precision: Matrix,
+    /// For each column, whether it had ever moved at the last fit. If not, it predicts nothing and its
+    /// errors have no scale.
+    pub(super) moves: Vec<bool>,
+}
+
+impl Regression {
+    /// Until it has learnt better, it predicts the last value.
+    pub(super) fn new(width: usize) -> Self {
+        let length = 1 + Part::ALL * width;
+        let mut effects = vec![0.0; length * width];
+        (0..width).for_each(|column| effects[Part::Step.at(column, width) * width + column] = 1.0);
+        Self {
+            width,
+            moments: Matrix::from_fn(length, |_, _| 0.0),
+            count: 0.0,
+            rows: 0,
+            fitted_at: 0,
+            effects,
+            precision: Matrix::from_fn(width, |i, j| f64::from(u8::from(i == j))),
+            moves: vec![false; width],
+        }
+    }
+
+    pub(super) fn rows(&self) -> u64 {
+        self.rows
+    }
+
+    #[inline]
+    pub(super) fn effect(&self, entry: usize) -> &[f64] {
+        &self.effects[entry * self.width..][..self.width]
+    }
+
+    #[inline]
+    pub(super) fn learn(&mut self, vector: &[f64], weight: f64) {
+        for (i, &entry) in vector.iter().enumerate() {
+            add_scaled(&mut self.moments.row_mut(i)[..=i], weight * entry, vector);
+        }
+        self.count += 1.0;
+        self.rows += 1;
+    }
+
+    /// Adds the covariance of two entries that were guessed. Without it, the fit would take its own
+    /// guesses for perfect readings.
+    #[inline]
+    pub(super) fn learn_doubt(&mut self, i: usize, j: usize, covariance: f64) {
+        if j <= i {
+            self.moments[(i, j)] += covariance;
+        }
+    }
+
+    #[inline]
+    pub(super) fn is_due(&self) -> bool {
+        self.rows - self.fitted_at > (self.fitted_at / 8).min(REFIT_ROWS - 1)
+    }
+
+    fn mean(&self, entry: usize) -> f64 {
+        self.moments[(entry, 0)] / self.moments[(0, 0)]
+    }
+
+    fn covariance(&self, i: usize, j: usize) -> f64 {
+        self.moments[(i.max(j), i.min(j))] / self.moments[(0, 0)] - self.mean(i) * self.mean(j)
+    }
+
+    /// The mean of a column's values, and their covariance with another's.
+    pub(super) fn level(&self, column: usize, other: usize) -> (f64, f64) {
+        let [i, j] = [column, other].map(|column| Part::Last.at(column, self.width));
+        if self.rows == 0 { (0.0, 0.0) } else { (self.mean(i), self.covariance(i, j)) }
+    }
+
+    /// Fits the first `length` entries of the vector, given the typical size of each column's steps.
+    pub(super) fn fit(&mut self, length: usize, steps: &[f64]) {
+        let width = self.width;
+        // Entry `i + 1` of the vector is at `i`, so the steps come first.
+        let mut swept = Matrix::from_fn(length - 1, |i, j| self.covariance(i + 1, j + 1));
+        let ridge = PRIOR_ROWS / self.count + 1e-5;
+        let mut used = Vec::new();
+        for at in width..length - 1 {
+            let (variance, step) = (self.covariance(at + 1, at + 1), steps[at % width]);
+            // Less than this is rounding error.
+            if step > 0.0 && variance > 1e-10 * self.mean(at + 1).powi(2) {
+                swept[(at, at)] += ridge * (variance + step * step);
+                used.push(at);
+            }
+        }
+        used.iter().for_each(|&at| swept.sweep(at));
+
+        self.effects[..width].iter_mut().enumerate().for_each(|(column, effect)| {
+            *effect = -self.moments[(column + 1, 0)] / self.moments[(0, 0)]
+        });
+        self.effects[(1 + width) * width..].fill(0.0);
+        for at in used {
+            let (coefficients, mean) = (&swept.row(at)[..width], self.mean(at + 1));
+            add_scaled(&mut self.effects[(at + 1) * width..][..width], -1.0, coefficients);
+            add_scaled(&mut self.effects[..width], mean, coefficients);
+        }
+
+        self.moves = steps.iter().map(|&step| step > 0.0).collect();
+        // Few rows fit too well, and show correlations by chance.
+        let doubt = 1.0 / self.count;
+        self.precision.refill(width, |i, j| match (i == j, steps[i] > 0.0 && steps[j] > 0.0) {
+            (true, true) => {
+                swept[(i, i)].max(0.0) * (1.0 + doubt) + steps[i].powi(2) * (doubt * 2.0 + 1e-4)
+            }
+            (false, true) => swept[(i, j)],
+            (same, false) => f64::from(u8::from(same)),
+        });
+        self.precision.invert();
+
+        let fade = 1.0 - (self.rows - self.fitted_at) as f64 / MEMORY_ROWS;
+        self.moments.scale(fade);
+        self.count *= fade;
+        self.fitted_at = self.rows;
+    }
+}

@@ -1,0 +1,169 @@
+use topk_ids_model::{Distribution, Keys, MISSING};
+
+use super::*;
+use crate::Block;
+
+/// Feeds an `Auto` that ranks every column, with no repository.
+struct Feed<const WIDTH: usize> {
+    auto: Auto,
+    keys: Keys,
+    state: u64,
+}
+
+impl<const WIDTH: usize> Feed<WIDTH> {
+    fn new() -> Self {
+        Self {
+            auto: Auto::new(WIDTH, &Vec::from_iter(0..WIDTH), None),
+            keys: Keys::default(),
+            state: 1,
+        }
+    }
+
+    /// Uniform from -1 to 1.
+    fn noise(&mut self) -> f64 {
+        self.state = self.state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+        (self.state >> 11) as f64 / (1_u64 << 52) as f64 - 1.0
+    }
+
+    fn push_from(&mut self, key: &str, cells: [f64; WIDTH]) -> Option<Block> {
+        let holes: Vec<_> = (0..WIDTH).filter(|&column| cells[column].is_nan()).collect();
+        let (row, mut forecast) =
+            (IncompleteRow::new(&cells, &holes, self.keys.id(Some(key))), Forecast::new(WIDTH));
+        self.auto.arrive(&row, &mut forecast);
+        let can_impute = holes.iter().all(|&hole| !forecast.range(hole).is_empty());
+        can_impute.then(|| self.auto.impute(&row.with_memo(forecast.memo())).into_blocks().pop())?
+    }
+
+    /// The distribution of the row's first hole.
+    fn push(&mut self, cells: [f64; WIDTH]) -> Option<Distribution> {
+        self.push_from("", cells).and_then(|block| block.marginal(block.columns()[0]))
+    }
+}
+
+fn width(values: &Distribution) -> f64 {
+    values.range().high - values.range().low
+}
+
+#[test]
+fn it_starts_from_the_first_reading() {
+    let mut feed = Feed::new();
+    assert_eq!(feed.push([MISSING, 1.0]), None);
+    feed.push([20.1, MISSING]);
+    assert_eq!(feed.push([MISSING, 1.0]).unwrap().range(), Interval::point(20.1));
+}
+
+#[test]
+fn it_learns_from_rows_that_all_have_holes_and_ignores_a_counter() {
+    let (mut feed, mut error) = (Feed::new(), 0.0);
+    for t in 0..3000 {
+        let a = feed.noise();
+        let truth = [a, 5.0 - 2.0 * a, feed.noise(), (t % 24) as f64, t as f64];
+        let mut cells = truth;
+        cells[t % 3] = MISSING;
+        let guess = feed.push(cells);
+        error += if t >= 2700 && t % 3 == 1 {
+            (guess.unwrap().mean() - truth[1]).abs() / 100.0
+        } else {
+            0.0
+        };
+    }
+    // The column's mean alone would be off by 1.
+    assert!(error < 0.1, "{error}");
+}
+
+#[test]
+fn it_follows_a_relation_that_changes() {
+    let mut feed = Feed::new();
+    for t in 0..60_000 {
+        let a = feed.noise();
+        feed.push([a, if t < 20_000 { a } else { -a }]);
+    }
+    assert!(feed.push([0.8, MISSING]).unwrap().mean() < -0.7);
+}
+
+#[test]
+fn a_gap_widens_and_other_keys_steer_it() {
+    let gap = |keys: &[&str]| {
+        let (mut feed, mut level, mut errors, mut widths) = (Feed::new(), 0.0, 0.0, [0.0; 20]);
+        for t in 0..4000 {
+            level += feed.noise();
+            for (offset, &key) in (0..).zip(keys) {
+                let truth = level + f64::from(10 * offset) + 0.1 * feed.noise();
+                let is_out = key == "last" && t >= 2000 && t % 100 < 20;
+                if let Some(block) = feed.push_from(key, [if is_out { MISSING } else { truth }]) {
+                    errors += (block.marginal(0).unwrap().mean() - truth).abs();
+                    widths[t % 100] += width(&block.marginal(0).unwrap());
+                }
+            }
+        }
+        (errors, widths)
+    };
+    let (alone, widths) = gap(&["last"]);
+    assert!(widths[19] > 3.0 * widths[0], "{widths:?}");
+    assert!(gap(&["a", "b", "last"]).0 < 0.6 * alone);
+}
+
+#[test]
+fn rain_is_never_negative_and_humidity_stops_at_its_ceiling() {
+    let mut feed = Feed::new();
+    for t in 0..2000 {
+        let cells = [(3.0 * feed.noise()).max(0.0), (95.0 + 20.0 * feed.noise()).min(100.0)];
+        if let Some(block) =
+            feed.push_from("", if t > 50 && t % 5 == 0 { [MISSING; 2] } else { cells })
+        {
+            assert!(
+                block.marginal(0).unwrap().range().low >= 0.0
+                    && block.marginal(1).unwrap().range().high <= 100.0
+            );
+        }
+    }
+}
+
+#[test]
+fn holes_that_cancel_are_drawn_so() {
+    let mut feed = Feed::new();
+    for _ in 0..1000 {
+        let (a, noise) = (feed.noise(), feed.noise());
+        feed.push([a, 0.02 * noise - a]);
+    }
+    let Some(Block::Joint { outcomes, .. }) = feed.push_from("", [MISSING; 2]) else {
+        panic!("two holes are joint")
+    };
+    let spread =
+        |of: fn(&[f64]) -> f64| outcomes.iter().map(|(values, _)| of(values).abs()).sum::<f64>();
+    assert!(spread(|values| values[0] + values[1]) < 0.4 * spread(|values| values[0]));
+}
+
+#[test]
+fn a_curve_is_learnt_as_a_law() {
+    let mut feed = Feed::new();
+    for _ in 0..3000 {
+        let a = feed.noise();
+        feed.push([a, a + 0.4 * a * a]);
+    }
+    let values = feed.push([0.9, MISSING]).unwrap();
+    assert!((values.mean() - 1.224).abs() < 0.001 && width(&values) < 0.01, "{values:?}");
+}
+
+#[test]
+fn wild_readings_leave_it_finite_and_it_recovers() {
+    for wild in [1e9, 1e100, -1e100] {
+        let (mut feed, mut guess) = (Feed::new(), None);
+        for t in 0..4000 {
+            let (a, noise) = (feed.noise(), feed.noise());
+            let cells = [
+                if t == 1000 { wild } else { a },
+                if t % 10 == 9 { MISSING } else { a + 0.1 * noise },
+            ];
+            if let Some(values) = feed.push(cells) {
+                assert!(width(&values).is_finite());
+                guess = Some((values, a));
+            }
+        }
+        let (values, a) = guess.unwrap();
+        assert!(
+            (values.mean() - a).abs() < 0.2 && width(&values) < 1.0,
+            "{wild}: {a} as {values:?}"
+        );
+    }
+}

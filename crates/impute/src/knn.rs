@@ -1,0 +1,141 @@
+use std::num::NonZeroUsize;
+use std::sync::Arc;
+
+use serde::Deserialize;
+use topk_ids_model::{Distribution, Interval, Repository};
+
+use crate::imputer::nothing_to_save;
+use crate::{Block, Forecast, Imputation, Imputer, IncompleteRow};
+
+/// The options of [`Knn`].
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct KnnOptions {
+    /// How many repository rows give their values; 5 by default.
+    pub neighbours: NonZeroUsize,
+}
+
+impl Default for KnnOptions {
+    fn default() -> Self {
+        Self { neighbours: const { NonZeroUsize::new(5).unwrap() } }
+    }
+}
+
+/// The repository rows nearest to the row, each filling all its holes with equal probability.
+///
+/// Distance is Euclidean over the row's observed cells, each scaled to its range in the repository. A
+/// hole in a repository row counts as a whole range away. Rows tied with the last neighbour are all taken.
+pub struct Knn {
+    repository: Arc<Repository>,
+    neighbours: usize,
+    ranges: Vec<Interval>,
+}
+
+impl Knn {
+    /// Imputes from `repository`.
+    pub fn new(repository: Arc<Repository>, options: KnnOptions) -> Self {
+        let ranges = (0..repository.width())
+            .map(|column| Interval::spanning(repository.observed(column)))
+            .collect();
+        Self { repository, neighbours: options.neighbours.get(), ranges }
+    }
+
+    /// The nearest of the repository rows that have all the `holes`.
+    fn nearest(&self, cells: &[f64], holes: &[usize]) -> Vec<usize> {
+        let scale = |(column, range): (usize, &Interval)| {
+            (range.low < range.high && !cells[column].is_nan())
+                .then(|| (column, 1.0 / (range.high - range.low)))
+        };
+        let scales: Vec<_> = self.ranges.iter().enumerate().filter_map(scale).collect();
+        let distance = |past: &[f64]| -> f64 {
+            let square = |&(column, scale): &(usize, f64)| {
+                if past[column].is_nan() {
+                    1.0
+                } else {
+                    ((past[column] - cells[column]) * scale).powi(2)
+                }
+            };
+            scales.iter().map(square).sum()
+        };
+        let able = self
+            .repository
+            .rows()
+            .enumerate()
+            .filter(|(_, past)| holes.iter().all(|&hole| !past[hole].is_nan()));
+        let distances: Vec<_> = able.map(|(index, past)| (index, distance(past))).collect();
+        let mut nearest: Vec<f64> = Vec::new();
+        for &(_, distance) in &distances {
+            if nearest.len() < self.neighbours || distance < nearest[self.neighbours - 1] {
+                nearest.insert(nearest.partition_point(|&other| other < distance), distance);
+                nearest.truncate(self.neighbours);
+            }
+        }
+        distances
+            .into_iter()
+            .filter(|(_, distance)| Some(distance) <= nearest.last())
+            .map(|(index, _)| index)
+            .collect()
+    }
+}
+
+impl Imputer for Knn {
+    fn arrive(&mut self, row: &IncompleteRow<'_>, forecast: &mut Forecast) {
+        row.holes.iter().for_each(|&column| forecast.bound(column, self.ranges[column]));
+    }
+
+    fn impute(&self, row: &IncompleteRow<'_>) -> Imputation {
+        let together =
+            if row.holes.len() > 1 { self.nearest(row.cells, row.holes) } else { Vec::new() };
+        if !together.is_empty() {
+            let outcome = |index| {
+                (row.holes.iter().map(|&hole| self.repository.row(index)[hole]).collect(), 1.0)
+            };
+            return Imputation::from_iter([Block::joint(
+                row.holes.to_vec(),
+                together.into_iter().map(outcome),
+            )]);
+        }
+        let alone = |&hole: &usize| {
+            let values = self
+                .nearest(row.cells, &[hole])
+                .into_iter()
+                .map(|index| self.repository.row(index)[hole]);
+            Block::single(
+                hole,
+                Distribution::uniform(values).expect("a hole with a range has a donor"),
+            )
+        };
+        row.holes.iter().map(alone).collect()
+    }
+
+    nothing_to_save!();
+}
+
+#[cfg(test)]
+mod tests {
+    use topk_ids_model::{KeyId, MISSING};
+
+    use super::*;
+
+    #[test]
+    fn the_nearest_rows_fill_all_holes_together() {
+        let past = [
+            [0.0, 1.0, 10.0],
+            [1.0, 2.0, 20.0],
+            [1.1, 3.0, MISSING],
+            [3.0, 4.0, 40.0],
+            [9.0, 5.0, 50.0],
+        ];
+        let knn = Knn::new(
+            Arc::new(Repository::from_rows(past)),
+            KnnOptions { neighbours: NonZeroUsize::new(2).unwrap() },
+        );
+        let imputation =
+            knn.impute(&IncompleteRow::new(&[1.2, MISSING, MISSING], &[1, 2], KeyId::NONE));
+        assert_eq!(
+            imputation.blocks(),
+            [Block::joint(vec![1, 2], [(vec![1.0, 10.0], 1.0), (vec![2.0, 20.0], 1.0)])]
+        );
+    }
+}

@@ -1,0 +1,146 @@
+use topk_ids_model::{Distribution, Interval, Repository};
+
+use crate::imputer::nothing_to_save;
+use crate::matrix::{Matrix, dot};
+use crate::scatter::{self, MAX_JOINT, OUTCOMES, Prediction};
+use crate::{Forecast, Imputation, Imputer, IncompleteRow};
+
+/// Added to the correlations' diagonal, so that columns that copy each other can be inverted.
+const RIDGE: f64 = 1e-6;
+
+/// A linear regression on the row's observed cells, fitted once on the repository and spread by its
+/// errors there. It knows nothing of time. While fitting, a hole counts as its column's mean.
+pub struct Linear {
+    /// Each column's mean and deviation; `None` if the repository has no value of it.
+    scales: Vec<Option<(f64, f64)>>,
+    /// The inverse of the columns' correlations.
+    precision: Matrix,
+    /// Each column's errors when it alone is missing, in units of their deviation.
+    errors: Vec<Distribution>,
+}
+
+impl Linear {
+    /// Fits on `repository`.
+    pub fn new(repository: &Repository) -> Self {
+        let scale = |column| {
+            let (values, count) =
+                (repository.observed(column), repository.observed(column).count() as f64);
+            let mean = values.clone().sum::<f64>() / count;
+            (count > 0.0).then(|| {
+                (mean, (values.map(|value| (value - mean).powi(2)).sum::<f64>() / count).sqrt())
+            })
+        };
+        let width = repository.width();
+        let mut linear = Self {
+            scales: (0..width).map(scale).collect(),
+            precision: Matrix::default(),
+            errors: Vec::new(),
+        };
+        let rows: Vec<_> = repository.rows().map(|cells| linear.standardised(cells)).collect();
+        let correlation = |i, j| {
+            if i == j {
+                1.0 + RIDGE
+            } else {
+                rows.iter().map(|row| row[i] * row[j]).sum::<f64>() / rows.len() as f64
+            }
+        };
+        linear.precision = Matrix::from_fn(width, correlation);
+        linear.precision.invert();
+
+        let errors = |column: usize| {
+            let observed =
+                rows.iter().zip(repository.rows()).filter(|(_, cells)| !cells[column].is_nan());
+            let errors = observed.map(|(row, _)| {
+                dot(linear.precision.row(column), row) / linear.precision[(column, column)].sqrt()
+            });
+            // Built anew, so as not to count as reduced: these bins are the model, not an approximation of it.
+            let binned = Distribution::uniform(errors)
+                .unwrap_or(Distribution::certain(0.0))
+                .reduce(OUTCOMES);
+            Distribution::weighted(binned.instances().iter().map(|bin| (bin.value, bin.p)))
+                .expect("there is a bin")
+        };
+        linear.errors = (0..width).map(errors).collect();
+        linear
+    }
+
+    /// With 0 for a hole and for a constant column.
+    fn standardised(&self, cells: &[f64]) -> Vec<f64> {
+        let standardise = |(cell, scale): (&f64, &Option<(f64, f64)>)| {
+            scale.map(|(mean, deviation)| (cell - mean) / deviation).filter(|z| z.is_finite())
+        };
+        cells.iter().zip(&self.scales).map(|pair| standardise(pair).unwrap_or(0.0)).collect()
+    }
+
+    /// The prediction of each of the row's holes, and the covariance of their standardised errors.
+    fn predict(&self, row: &IncompleteRow<'_>) -> Option<(Vec<Prediction>, Matrix)> {
+        let others = (0..row.cells.len())
+            .filter(|column| row.cells[*column].is_nan() && !row.holes.contains(column));
+        let unknown: Vec<usize> = row.holes.iter().copied().chain(others).collect();
+        let known = self.standardised(row.cells);
+        let mut covariance =
+            Matrix::from_fn(unknown.len(), |i, j| self.precision[(unknown[i], unknown[j])]);
+        covariance.invert();
+        let pulls: Vec<f64> =
+            unknown.iter().map(|&column| -dot(self.precision.row(column), &known)).collect();
+        let prediction = |(nth, &column): (usize, &usize)| {
+            let (mean, deviation) = self.scales[column]?;
+            let (centre, scale) = (
+                mean + deviation * dot(covariance.row(nth), &pulls),
+                deviation * covariance[(nth, nth)].sqrt(),
+            );
+            (centre + scale).is_finite().then_some(Prediction {
+                centre,
+                scale,
+                limits: Interval::ALL,
+            })
+        };
+        let predictions = row.holes.iter().enumerate().map(prediction).collect::<Option<_>>()?;
+        Some((predictions, covariance))
+    }
+}
+
+impl Imputer for Linear {
+    fn arrive(&mut self, row: &IncompleteRow<'_>, forecast: &mut Forecast) {
+        let Some((predictions, _)) = (!row.holes.is_empty()).then(|| self.predict(row)).flatten()
+        else {
+            return;
+        };
+        for (&column, prediction) in row.holes.iter().zip(predictions) {
+            forecast.bound(column, prediction.range(self.errors[column].range()));
+        }
+    }
+
+    fn impute(&self, row: &IncompleteRow<'_>) -> Imputation {
+        let (predictions, covariance) =
+            self.predict(row).expect("a row with ranges has predictions");
+        let holes: Vec<_> = row
+            .holes
+            .iter()
+            .zip(predictions)
+            .map(|(&column, prediction)| (column, prediction, &self.errors[column]))
+            .collect();
+        let runs = (0..).step_by(MAX_JOINT).zip(holes.chunks(MAX_JOINT));
+        runs.map(|(first, run)| scatter::block(run, |i, j| covariance[(first + i, first + j)]))
+            .collect()
+    }
+
+    nothing_to_save!();
+}
+
+#[cfg(test)]
+mod tests {
+    use topk_ids_model::{KeyId, MISSING};
+
+    use super::*;
+
+    #[test]
+    fn a_plane_is_recovered() {
+        let past = (0..200).map(|n| [n % 7, n % 11, 2 * (n % 7) - n % 11 + 100].map(f64::from));
+        let linear = Linear::new(&Repository::from_rows(past));
+        let imputation =
+            linear.impute(&IncompleteRow::new(&[20.0, 3.0, MISSING], &[2], KeyId::NONE));
+        let range = imputation.blocks()[0].marginal(2).unwrap().range();
+        assert!(136.99 < range.low && range.high < 137.01, "{range:?}");
+    }
+}
