@@ -1,3 +1,5 @@
+use topk_ids_model::Schema;
+
 use crate::imputer::nothing_to_save;
 use crate::{Block, Donors, Forecast, Imputation, Imputer, IncompleteRow};
 
@@ -32,6 +34,12 @@ impl Imputer for Dd {
 
     fn tighten(&self, row: &IncompleteRow<'_>, depth: u32, forecast: &mut Forecast) -> bool {
         self.donors.tighten(row, depth, forecast, |_, _| true)
+    }
+
+    fn explain(&self, row: &IncompleteRow<'_>, column: usize, schema: &Schema) -> Vec<String> {
+        let mut lines = self.donors.explain_best(column, row.cells, schema);
+        lines.push("each donor's value is equally likely".to_owned());
+        lines
     }
 
     nothing_to_save!();

@@ -1,4 +1,4 @@
-use topk_ids_model::{ComponentError, Interval, KeyId};
+use topk_ids_model::{ComponentError, Interval, KeyId, Schema};
 
 use crate::Imputation;
 
@@ -30,10 +30,18 @@ pub trait Imputer: Send + Sync {
         false
     }
 
-    /// Is shown, now and then, the memos of all rows that may still be imputed. Whatever none of them
-    /// refers to can be freed.
+    /// Is shown, now and then, the memos of all rows that may still be imputed or explained.
+    /// Whatever none of them refers to can be freed.
     fn retain(&mut self, memos: &mut dyn Iterator<Item = &[f64]>) {
         let _ = memos;
+    }
+
+    /// Lines of plain words on where the distribution of the hole in `column` came from.
+    ///
+    /// The row is one that could be [imputed](Self::impute), and carries its memo.
+    fn explain(&self, row: &IncompleteRow<'_>, column: usize, schema: &Schema) -> Vec<String> {
+        let _ = (row, column, schema);
+        Vec::new()
     }
 
     /// Named figures about its own work so far, for a run's statistics. No answer depends on them.

@@ -12,6 +12,7 @@ mod last;
 mod linear;
 mod matrix;
 mod mean;
+mod provenance;
 mod ranges;
 mod sample;
 mod scatter;

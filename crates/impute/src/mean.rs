@@ -1,4 +1,4 @@
-use topk_ids_model::{Distribution, Interval, decimal};
+use topk_ids_model::{Distribution, Interval, Schema, decimal};
 
 use crate::imputer::nothing_to_save;
 use crate::{Block, Donors, Forecast, Imputation, Imputer, IncompleteRow};
@@ -45,6 +45,12 @@ impl Imputer for Mean {
 
     fn tighten(&self, row: &IncompleteRow<'_>, depth: u32, forecast: &mut Forecast) -> bool {
         self.donors.tighten(row, depth, forecast, |_, _| true)
+    }
+
+    fn explain(&self, row: &IncompleteRow<'_>, column: usize, schema: &Schema) -> Vec<String> {
+        let mut lines = self.donors.explain_best(column, row.cells, schema);
+        lines.push("the hole takes the mean of the donors' values, for sure".to_owned());
+        lines
     }
 
     nothing_to_save!();

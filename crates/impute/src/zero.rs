@@ -1,4 +1,4 @@
-use topk_ids_model::{Distribution, Interval};
+use topk_ids_model::{Distribution, Interval, Schema};
 
 use crate::imputer::nothing_to_save;
 use crate::{Block, Forecast, Imputation, Imputer, IncompleteRow};
@@ -16,6 +16,10 @@ impl Imputer for Zero {
 
     fn impute(&self, row: &IncompleteRow<'_>) -> Imputation {
         row.holes.iter().map(|&column| Block::single(column, Distribution::certain(0.0))).collect()
+    }
+
+    fn explain(&self, _: &IncompleteRow<'_>, _: usize, _: &Schema) -> Vec<String> {
+        vec!["every hole is 0, in the column's own units".to_owned()]
     }
 
     nothing_to_save!();

@@ -3,9 +3,10 @@ mod changes;
 mod tests;
 
 use serde::{Deserialize, Serialize};
-use topk_ids_model::{ComponentError, Distribution, Interval, KeyId, Repository, decimal};
+use topk_ids_model::{ComponentError, Distribution, Interval, KeyId, Repository, Schema, decimal};
 
 use self::changes::SpeedChanges;
+use crate::provenance::last_reading;
 use crate::{Block, Forecast, Imputation, Imputer, IncompleteRow};
 
 /// A trend is followed for this many rows. Followed for ever, it would park a silent key at the
@@ -51,6 +52,14 @@ struct Trail {
     speed: Option<f64>,
     /// The key's rows since.
     gap: u64,
+}
+
+/// The memo of one hole: its value, its key's last reading, the key's rows since (0 if it has had no
+/// reading), and 1 if a speed was known.
+type Memo = [f64; 4];
+
+fn memos(memo: &[f64]) -> &[Memo] {
+    memo.as_chunks().0
 }
 
 impl Constraint {
@@ -154,13 +163,45 @@ impl Imputer for Constraint {
                 return;
             };
             forecast.bound(column, Interval::point(value));
-            forecast.remember(&[value]);
+            let memo: Memo = match at.and_then(|at| trails[at]) {
+                Some(last) => [value, last.value, last.gap as f64, last.speed.is_some().into()],
+                None => [value, 0.0, 0.0, 0.0],
+            };
+            forecast.remember(&memo);
         }
     }
 
     fn impute(&self, row: &IncompleteRow<'_>) -> Imputation {
-        let fill = |(&column, &value)| Block::single(column, Distribution::certain(value));
-        row.holes.iter().zip(row.memo).map(fill).collect()
+        let fill = |(&column, &[value, ..]): (_, &Memo)| {
+            Block::single(column, Distribution::certain(value))
+        };
+        row.holes.iter().zip(memos(row.memo)).map(fill).collect()
+    }
+
+    fn explain(&self, row: &IncompleteRow<'_>, column: usize, _: &Schema) -> Vec<String> {
+        let at = row.holes.iter().position(|&hole| hole == column);
+        let Some(&[_, reading, gap, has_speed]) = at.and_then(|at| memos(row.memo).get(at)) else {
+            return Vec::new();
+        };
+        let gap = gap as u64;
+        let how = match gap {
+            0 => {
+                return vec![
+                    "its source had no reading yet, so the hole takes the column's mean".to_owned(),
+                ];
+            }
+            _ if has_speed == 0.0 => {
+                "it was the only one, so the hole takes that reading".to_owned()
+            }
+            1..=HORIZON => {
+                "the hole goes on from there at the likeliest speed that the column's past allows"
+                    .to_owned()
+            }
+            _ => format!(
+                "a trend is followed for only {HORIZON} rows, so the hole takes that reading"
+            ),
+        };
+        vec![last_reading(reading, gap), how]
     }
 
     fn save(&self) -> Option<Vec<u8>> {

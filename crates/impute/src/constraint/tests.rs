@@ -13,7 +13,7 @@ fn fill<'a>(repository: &[f64], rows: impl IntoIterator<Item = (&'a str, f64)>) 
         let holes: &[usize] = if cell.is_nan() { &[0] } else { &[] };
         constraint.arrive(&IncompleteRow::new(&[cell], holes, keys.id(Some(key))), &mut forecast);
     }
-    forecast.memo().to_vec()
+    memos(forecast.memo()).iter().map(|memo| memo[0]).collect()
 }
 
 fn of_one_key(repository: &[f64], cells: &[f64]) -> Vec<f64> {

@@ -23,9 +23,9 @@ pub(super) struct Lattice {
 
 pub(super) struct Node {
     /// Each determinant's column and the least distance that any of the node's rules gives it.
-    determinants: Vec<(usize, f64)>,
+    pub(super) determinants: Vec<(usize, f64)>,
     /// The number of the node's rules.
-    level: usize,
+    pub(super) level: usize,
     /// The most selective of them, whose index is searched.
     narrowest: usize,
     pub(super) estimate: f64,

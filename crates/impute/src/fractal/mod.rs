@@ -6,10 +6,11 @@ mod tests;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-use topk_ids_model::ComponentError;
+use topk_ids_model::{ComponentError, Schema};
 
 use self::lattice::Lattice;
 use crate::imputer::nothing_to_save;
+use crate::provenance::{count, query_range};
 use crate::{Block, Donors, Forecast, Imputation, Imputer, IncompleteRow};
 
 /// Imputation by the one node of the lattice that the cost model picks (§4.2 and Appendix B.1).
@@ -86,6 +87,34 @@ impl Imputer for DdFractal {
     fn tighten(&self, row: &IncompleteRow<'_>, depth: u32, forecast: &mut Forecast) -> bool {
         let suffices = |column: usize, rule| self.lattices[column].is_promising_alone(rule);
         self.donors.tighten(row, depth, forecast, suffices)
+    }
+
+    fn explain(&self, row: &IncompleteRow<'_>, column: usize, schema: &Schema) -> Vec<String> {
+        let mut lines = self.donors.explain_rules(column, row.cells, schema);
+        let lattice = &self.lattices[column];
+        let mut donors = Vec::new();
+        if let Some(stop) = lattice.walk(&self.donors, row.cells) {
+            let node = &lattice.nodes[stop.node];
+            let outcome = match stop.chosen {
+                true => "the walk chose the node",
+                false => {
+                    "no node had both an estimate of at least 1 and a donor; the last was that"
+                }
+            };
+            lines.push(format!(
+                "{outcome} of {} with {}: {:.3} donors estimated, {} found",
+                count(node.level, "rule"),
+                query_range(&node.determinants, row.cells, schema),
+                node.estimate,
+                stop.rows.len(),
+            ));
+            if stop.chosen {
+                donors = stop.rows;
+            }
+        }
+        lines.push(self.donors.explain_donors(column, donors));
+        lines.push("each donor's value is equally likely".to_owned());
+        lines
     }
 
     fn measures(&self) -> Vec<(&'static str, f64)> {

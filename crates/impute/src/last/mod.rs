@@ -1,6 +1,10 @@
-use serde::{Deserialize, Serialize};
-use topk_ids_model::{ComponentError, Interval, KeyId, MISSING, Repository, decimal};
+#[cfg(test)]
+mod tests;
 
+use serde::{Deserialize, Serialize};
+use topk_ids_model::{ComponentError, Interval, KeyId, MISSING, Repository, Schema, decimal};
+
+use crate::provenance::{count, last_reading};
 use crate::sample::{Sample, Snapshots};
 use crate::{Block, Forecast, Imputation, Imputer, IncompleteRow};
 
@@ -56,16 +60,26 @@ struct Hole {
     base: f64,
     floor: f64,
     snapshot: u64,
+    /// The key's rows since it read `base`; 0 if it has had no reading.
+    gap: u64,
+    /// The snapshot's changes are over `2^span` rows.
+    span: usize,
 }
 
 impl Hole {
     fn all_in(memo: &[f64]) -> impl Iterator<Item = Self> {
         let holes = memo.as_chunks().0.iter();
-        holes.map(|&[base, floor, snapshot]| Self { base, floor, snapshot: snapshot as u64 })
+        holes.map(|&[base, floor, snapshot, gap, span]| Self {
+            base,
+            floor,
+            snapshot: snapshot as u64,
+            gap: gap as u64,
+            span: span as usize,
+        })
     }
 
-    fn to_memo(&self) -> [f64; 3] {
-        [self.base, self.floor, self.snapshot as f64]
+    fn to_memo(&self) -> [f64; 5] {
+        [self.base, self.floor, self.snapshot as f64, self.gap as f64, self.span as f64]
     }
 
     fn value(&self, change: f64) -> f64 {
@@ -134,11 +148,11 @@ impl Last {
 }
 
 impl ColumnHistory {
-    /// The changes over the span nearest to `gap` rows, or a shorter span that has seen enough.
-    fn changes_over(&mut self, gap: u64) -> &mut Sample {
+    /// The span nearest to `gap` rows, or a shorter span that has seen enough.
+    fn span_for(&self, gap: u64) -> usize {
         let nearest = ((gap + gap / 2).ilog2() as usize).min(SPANS - 1);
         let known = (1..=nearest).rfind(|&span| self.changes[span].len() >= ENOUGH_CHANGES);
-        &mut self.changes[known.unwrap_or(0)]
+        known.unwrap_or(0)
     }
 }
 
@@ -150,13 +164,17 @@ impl Imputer for Last {
             let at = self.columns.partition_point(|history| history.column < column);
             let history = &mut self.columns[at];
             let floor = history.floor;
-            let (base, sample) = match source.trails[at].last {
-                Some((value, seen)) => (value, history.changes_over(source.rows - seen)),
-                None if history.values.len() > 0 => (0.0, &mut history.values),
+            let (base, gap, span, sample) = match source.trails[at].last {
+                Some((value, seen)) => {
+                    let gap = source.rows - seen;
+                    let span = history.span_for(gap);
+                    (value, gap, span, &mut history.changes[span])
+                }
+                None if history.values.len() > 0 => (0.0, 0, 0, &mut history.values),
                 None => return,
             };
             let (snapshot, changes) = self.snapshots.of(sample);
-            let hole = Hole { base, floor, snapshot };
+            let hole = Hole { base, floor, snapshot, gap, span };
             forecast.bound(column, hole.range(changes));
             forecast.remember(&hole.to_memo());
         }
@@ -168,6 +186,32 @@ impl Imputer for Last {
             Block::single(column, changes.map(|change| hole.value(change)))
         };
         row.holes.iter().zip(Hole::all_in(row.memo)).map(fill).collect()
+    }
+
+    fn explain(&self, row: &IncompleteRow<'_>, column: usize, _: &Schema) -> Vec<String> {
+        let at = row.holes.iter().position(|&hole| hole == column);
+        let Some(hole) = at.and_then(|at| Hole::all_in(row.memo).nth(at)) else {
+            return Vec::new();
+        };
+        if hole.gap == 0 {
+            let line = "its source had no reading yet, so the hole takes one of the column's recent values";
+            return vec![line.to_owned()];
+        }
+        let changes = self.snapshots.get(hole.snapshot).range();
+        let mut lines = vec![last_reading(hole.base, hole.gap)];
+        lines.push(match changes == Interval::point(0.0) {
+            true => {
+                "the column had shown no recent change, so the hole takes that reading".to_owned()
+            }
+            false => format!(
+                "the hole takes that reading plus one of the column's recent changes over {}",
+                count(1 << hole.span, "row")
+            ),
+        });
+        if hole.base + changes.low < hole.floor {
+            lines.push("the column had never been negative, so values below 0 become 0".to_owned());
+        }
+        lines
     }
 
     fn retain(&mut self, memos: &mut dyn Iterator<Item = &[f64]>) {
@@ -184,56 +228,5 @@ impl Imputer for Last {
     fn restore(&mut self, state: &[u8]) -> Result<(), ComponentError> {
         *self = postcard::from_bytes(state).map_err(ComponentError::refused)?;
         Ok(())
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use topk_ids_model::{Distribution, Keys};
-
-    use super::*;
-
-    /// The distribution of the last of the `(key, cell)` rows, which is a hole.
-    fn last_hole<'a>(rows: impl IntoIterator<Item = (&'a str, f64)>) -> Option<Distribution> {
-        let (mut last, mut keys) = (Last::new(&[0], 64, None), Keys::default());
-        let mut forecast = Forecast::new(1);
-        for (key, cell) in rows {
-            let holes: &[usize] = if cell.is_nan() { &[0] } else { &[] };
-            forecast.reset(&[0]);
-            last.arrive(&IncompleteRow::new(&[cell], holes, keys.id(Some(key))), &mut forecast);
-        }
-        let row = IncompleteRow::new(&[MISSING], &[0], KeyId::NONE).with_memo(forecast.memo());
-        last.impute(&row).blocks().first()?.marginal(0)
-    }
-
-    fn of_one_key(cells: impl IntoIterator<Item = f64>) -> Option<Distribution> {
-        last_hole(cells.into_iter().map(|cell| ("a", cell)))
-    }
-
-    #[test]
-    fn the_last_value_is_spread_by_the_changes() {
-        assert_eq!(of_one_key([MISSING]), None);
-        assert_eq!(of_one_key([20.1, MISSING]), Distribution::uniform([20.1]));
-        assert_eq!(of_one_key([20.1, 20.3, 20.2, MISSING]), Distribution::uniform([20.4, 20.1]));
-    }
-
-    #[test]
-    fn each_key_has_its_own_last_value() {
-        let rows = [("a", 10.0), ("b", 50.0), ("b", 51.0)];
-        let hole_of = |key| last_hole(rows.into_iter().chain([(key, MISSING)]));
-        assert_eq!(hole_of("a"), Distribution::uniform([11.0]));
-        assert_eq!(hole_of("new"), Distribution::uniform([10.0, 50.0, 51.0]));
-    }
-
-    #[test]
-    fn a_longer_gap_takes_longer_changes() {
-        let ramp = (0..200).map(f64::from).chain([MISSING; 4]);
-        assert_eq!(of_one_key(ramp), Distribution::uniform([203.0]));
-    }
-
-    #[test]
-    fn rain_is_never_negative_but_frost_is() {
-        assert_eq!(of_one_key([3.0, 0.0, MISSING]), Distribution::uniform([0.0]));
-        assert_eq!(of_one_key([3.0, -1.0, MISSING]), Distribution::uniform([-5.0]));
     }
 }
