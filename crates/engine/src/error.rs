@@ -2,7 +2,7 @@ use topk_ids_model::{ComponentError, MAX_MAGNITUDE, UnknownColumn};
 
 use crate::ComponentKind;
 
-/// Why a row was rejected or an answer refused. The engine can go on after either.
+/// Why a row was rejected, or an answer or an explanation refused. The engine can go on after any.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -45,6 +45,31 @@ pub enum Error {
         t: u64,
         /// Why not.
         reason: ComponentError,
+    },
+    /// No row with this number has been pushed.
+    #[error("there is no row {row} at t={t}; rows are numbered from 1 as they arrive")]
+    #[non_exhaustive]
+    NotArrived {
+        /// The number that was asked for.
+        row: u64,
+        /// The number of the newest row.
+        t: u64,
+    },
+    /// The row is no longer in the window.
+    #[error("row {row} left the window at t={left}")]
+    #[non_exhaustive]
+    Expired {
+        /// The row's number.
+        row: u64,
+        /// The first time at which it was gone.
+        left: u64,
+    },
+    /// The row has its place in the window, but no score.
+    #[error("row {row} is not ranked, because it has a hole that could not be imputed")]
+    #[non_exhaustive]
+    Unranked {
+        /// The row's number.
+        row: u64,
     },
 }
 

@@ -20,7 +20,7 @@ pub(crate) struct Admission<'a> {
 
 /// One window, its rows, its synopsis, and the answer that was last reported.
 pub(crate) struct Ranking {
-    window: CountWindow<Slot>,
+    pub(crate) window: CountWindow<Slot>,
     synopsis: Box<dyn WindowSynopsis>,
     pub(crate) store: Store,
     inquiry: Inquiry,
@@ -138,11 +138,10 @@ impl Ranking {
         self.window.rows().len()
     }
 
-    /// The memos of the rows that may yet be imputed.
+    /// The memos of the rows that may yet be imputed or explained, which a resolved row may too.
     pub(crate) fn memos(&self) -> impl Iterator<Item = &[f64]> {
         let extras = self.window.rows().map(|&slot| self.store.extras(slot));
-        let pending = extras.filter(|extras| extras.resolved.is_none() && !extras.memo.is_empty());
-        pending.map(|extras| &extras.memo[..])
+        extras.map(|extras| &extras.memo[..]).filter(|memo| !memo.is_empty())
     }
 
     pub(crate) fn pruned(&self) -> &[u64] {

@@ -66,8 +66,9 @@ pub(crate) struct View<'a> {
 }
 
 impl View<'_> {
-    fn impute(&mut self, slot: Slot) -> Resolved {
-        let Scoring { imputer, scorer, max_instances } = self.scoring;
+    /// The distributions of the row's ranked cells that were not observed.
+    pub(crate) fn blocks(&mut self, slot: Slot) -> Vec<Block> {
+        let Scoring { imputer, scorer, .. } = self.scoring;
         let (cells, extras) = (self.store.cells(slot), self.store.extras(slot));
         let (unobserved, _) = self.inquiry.open(scorer, cells, &extras.uncertain);
         let mut blocks = Vec::new();
@@ -78,8 +79,13 @@ impl View<'_> {
         }
         let given = extras.uncertain.iter().filter(|given| unobserved.all.contains(&given.0));
         blocks.extend(given.map(|(column, values)| Block::single(*column, values.clone())));
+        blocks
+    }
 
-        let instances = instances(scorer, cells, &blocks, *max_instances);
+    fn impute(&mut self, slot: Slot) -> Resolved {
+        let Scoring { scorer, max_instances, .. } = self.scoring;
+        let blocks = self.blocks(slot);
+        let instances = instances(scorer, self.store.cells(slot), &blocks, *max_instances);
         self.stats.rows_reduced += u64::from(instances.reduced);
         let cells_of = |block: &Block| -> Vec<_> {
             let cell = |&column: &usize| {
@@ -99,7 +105,7 @@ impl View<'_> {
 }
 
 /// To 12 digits, so that equal expectations tie.
-fn rounded_mean(values: &Distribution) -> f64 {
+pub(crate) fn rounded_mean(values: &Distribution) -> f64 {
     match values.instances() {
         [only] => only.value,
         all => {

@@ -33,9 +33,15 @@ impl<T> CountWindow<T> {
     /// Numbers must rise. One that is skipped still takes up its place.
     #[inline]
     pub fn admit(&mut self, number: u64, row: T) -> u64 {
-        let expiry = number.saturating_add(self.size.get());
+        let expiry = self.expiry(number);
         self.rows.push_back((expiry, row));
         expiry
+    }
+
+    /// The first time at which the row with this `number` is gone, whether or not it was admitted.
+    #[inline]
+    pub fn expiry(&self, number: u64) -> u64 {
+        number.saturating_add(self.size.get())
     }
 
     /// Removes a row that is gone at time `t`, if there is one.
