@@ -11,6 +11,7 @@
 
 mod components;
 mod console;
+mod explain;
 mod generate;
 mod run;
 mod sweep;
@@ -40,6 +41,11 @@ enum Command {
         after_help = "Example:\n  topk-ids run log.csv --key sensor --weights temperature -k 3 --window 500"
     )]
     Run(Box<run::Run>),
+    /// Show why a row is or is not in the answer
+    #[command(
+        after_help = "Example:\n  topk-ids explain log.csv --row 812 --at 900 --key sensor --weights temperature -k 3"
+    )]
+    Explain(Box<explain::Explain>),
     /// Generate the paper's synthetic data
     #[command(after_help = "Example:\n  topk-ids gen --distribution anti-correlated --out data")]
     Gen(generate::Generate),
@@ -57,6 +63,7 @@ pub fn main(registry: Registry) -> ExitCode {
     let console = Console::new();
     let outcome = match Cli::parse().command {
         Command::Run(run) => run.execute(&registry, &console),
+        Command::Explain(explain) => explain.execute(&registry, &console),
         Command::Gen(generate) => generate.execute(&console),
         Command::Sweep(sweep) => sweep.execute(&registry, &console),
         Command::Components => components::list(&registry, &console),

@@ -160,6 +160,13 @@ impl Job {
         Error::on_line(self.name(), self.row.line, problem)
     }
 
+    /// The names of the ranked columns in which the row that was read last has a hole.
+    pub fn holes_on_this_line(&self) -> Vec<String> {
+        let columns = self.layout.numbers.iter().enumerate();
+        let holes = columns.filter(|&(at, column)| column.weight != 0.0 && !self.row.has_value(at));
+        holes.map(|(_, column)| column.name.clone()).collect()
+    }
+
     /// The stream's name in messages.
     pub fn name(&self) -> &str {
         self.reader.table().name()

@@ -17,6 +17,6 @@ pub use columns::Layout;
 pub use error::{Error, Fault};
 pub use input::Progress;
 pub use job::{Job, Notify};
-pub use output::{Printer, printable};
+pub use output::{Printer, printable, significant};
 pub use settings::{Emit, Format, Settings};
 pub use whole_file::{read_rules, read_stream};

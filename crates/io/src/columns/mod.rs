@@ -5,6 +5,8 @@ mod echo;
 mod kind;
 mod named;
 
+use std::borrow::Cow;
+
 use topk_ids::Rule;
 
 pub(crate) use self::cell::{Cell, CellReader};
@@ -166,6 +168,16 @@ impl Layout {
     /// The names of the columns that make up a row's time.
     pub fn time(&self) -> &[String] {
         &self.echo.time_names
+    }
+
+    /// The time of the row with this `attachment`, as it was written.
+    pub fn time_of<'a>(&self, attachment: &'a [u8]) -> Option<Cow<'a, str>> {
+        self.echo.time(attachment)
+    }
+
+    /// The name of each `--show` column, and its text in the row with this `attachment`.
+    pub fn shown_of<'a>(&'a self, attachment: &'a [u8]) -> Vec<(&'a str, Cow<'a, str>)> {
+        self.echo.show_names.iter().map(String::as_str).zip(self.echo.shown(attachment)).collect()
     }
 
     /// The name of the key column.

@@ -9,7 +9,7 @@ use topk_ids::{Answers, Changes};
 
 use self::flat::Flat;
 use self::table::Table;
-pub use self::table::printable;
+pub use self::table::{printable, significant};
 use crate::columns::Echo;
 use crate::{Emit, Format, Layout};
 

@@ -73,7 +73,7 @@ fn text_of(field: &Field<'_>) -> String {
 }
 
 /// `number` to so many `digits`, or to its whole part if that has more.
-fn significant(number: f64, digits: usize) -> String {
+pub fn significant(number: f64, digits: usize) -> String {
     let rounded: f64 = format!("{number:.*e}", digits - 1).parse().unwrap_or(number);
     match number.abs() {
         0.0 => "0".to_owned(),

@@ -1,0 +1,153 @@
+//! An explanation for programs. Fields that `run` also prints have its names.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+use topk_ids::{Distribution, Explanation};
+
+use super::{Finding, Report, verdict};
+
+#[derive(Serialize)]
+struct Record<'a> {
+    t: u64,
+    row: u64,
+    answer: bool,
+    verdict: String,
+    #[serde(flatten)]
+    status: Status<'a>,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "status", rename_all = "lowercase")]
+enum Status<'a> {
+    Ranked(Box<Ranked<'a>>),
+    Expired { left: u64 },
+    Unranked { holes: &'a [String] },
+}
+
+#[derive(Serialize)]
+struct Ranked<'a> {
+    p: f64,
+    score: f64,
+    low: f64,
+    high: f64,
+    #[serde(flatten)]
+    labels: Labels<'a>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    show: BTreeMap<&'a str, Cow<'a, str>>,
+    imputer: String,
+    cells: Vec<Cell<'a>>,
+    scores: Vec<[f64; 2]>,
+    possibly_above: usize,
+    surely_above: usize,
+    expected_above: f64,
+    rivals: Vec<Rival<'a>>,
+}
+
+#[derive(Serialize)]
+struct Labels<'a> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    time: Option<Cow<'a, str>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    key: Option<&'a str>,
+}
+
+#[derive(Serialize)]
+struct Cell<'a> {
+    column: &'a str,
+    kind: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    value: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    adds: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    values: Option<Vec<[f64; 2]>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    why: Option<&'a [String]>,
+}
+
+#[derive(Serialize)]
+struct Rival<'a> {
+    row: u64,
+    p_above: f64,
+    score: f64,
+    #[serde(flatten)]
+    labels: Labels<'a>,
+}
+
+pub(super) fn line(report: &Report<'_>) -> String {
+    let record = Record {
+        t: report.job.engine.t(),
+        row: report.row,
+        answer: report.is_answer(),
+        verdict: verdict::sentences(report).join(" "),
+        status: match &report.finding {
+            Finding::Ranked(why) => Status::Ranked(Box::new(ranked(report, why))),
+            Finding::Expired { left } => Status::Expired { left: *left },
+            Finding::Unranked { holes } => Status::Unranked { holes },
+        },
+    };
+    let mut line = String::new();
+    // JSON lets DEL and the C1 controls through, and some terminals obey them.
+    for c in serde_json::to_string(&record).expect("all keys are strings").chars() {
+        match c.is_control() {
+            true => line += &format!("\\u{:04x}", u32::from(c)),
+            false => line.push(c),
+        }
+    }
+    line + "\n"
+}
+
+fn ranked<'a>(report: &Report<'a>, why: &'a Explanation) -> Ranked<'a> {
+    let layout = report.job.layout();
+    let labels = |attachment: &'a [u8], key: &'a Option<String>| Labels {
+        time: layout.time_of(attachment),
+        key: key.as_deref(),
+    };
+    let rivals = why.rivals.iter().take(report.rivals).map(|rival| Rival {
+        row: rival.number,
+        p_above: rival.p_above,
+        score: rival.score,
+        labels: labels(&rival.attachment, &rival.key),
+    });
+    Ranked {
+        p: why.p,
+        score: why.score,
+        low: why.scores.range().low,
+        high: why.scores.range().high,
+        labels: labels(&why.attachment, &why.key),
+        show: layout.shown_of(&why.attachment).into_iter().collect(),
+        imputer: report.imputer(),
+        cells: layout.columns().enumerate().map(|(at, name)| cell(why, at, name)).collect(),
+        scores: pairs(&why.scores),
+        possibly_above: why.rivals.len(),
+        surely_above: why.surely_above,
+        expected_above: why.expected_above,
+        rivals: rivals.collect(),
+    }
+}
+
+fn cell<'a>(why: &'a Explanation, at: usize, column: &'a str) -> Cell<'a> {
+    let observed = Some(why.cells[at]).filter(|cell| !cell.is_nan());
+    let part = why.contributions.iter().find(|part| part.column == at);
+    let imputation = part.and_then(|part| part.imputation.as_deref());
+    Cell {
+        column,
+        kind: match (observed, part, imputation) {
+            (Some(_), ..) => "observed",
+            (_, None, _) => "missing",
+            (.., Some(_)) => "imputed",
+            _ => "uncertain",
+        },
+        value: observed.or(part.map(|part| part.mean)),
+        adds: part.map(|part| part.adds),
+        values: part.filter(|_| observed.is_none()).map(|part| pairs(&part.values)),
+        why: imputation,
+    }
+}
+
+/// Lowest first, in the form that an uncertain cell of the input has.
+fn pairs(values: &Distribution) -> Vec<[f64; 2]> {
+    values.instances().iter().rev().map(|instance| [instance.value, instance.p]).collect()
+}

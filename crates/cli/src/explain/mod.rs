@@ -1,0 +1,155 @@
+mod json;
+mod text;
+mod verdict;
+
+use std::path::PathBuf;
+
+use clap::Args;
+use indicatif::HumanCount;
+use topk_ids::{ComponentKind, Explanation, Registry};
+use topk_ids_io::{Error, Format, Job, Settings};
+
+use crate::console::{Console, Stop};
+
+/// The rows between two looks at the progress bar.
+const PROGRESS_ROWS: u64 = 1024;
+
+#[derive(Args)]
+#[command(
+    mut_arg("format", |format| format.hide_possible_values(true).help("table, which is text to read (the default), or jsonl")),
+    mut_arg("emit", |emit| emit.hide(true)),
+    mut_arg("stats", |stats| stats.hide(true))
+)]
+pub(crate) struct Explain {
+    /// CSV or JSON Lines, plain or gzipped; - is standard input
+    stream: PathBuf,
+
+    /// The row to explain, counted from 1 as in the output of run
+    #[arg(long, value_name = "N", value_parser = row_number, allow_negative_numbers = true)]
+    row: u64,
+
+    /// Explain the answer just after row T arrived (default: the row itself)
+    #[arg(long, value_name = "T", value_parser = row_number, allow_negative_numbers = true)]
+    at: Option<u64>,
+
+    /// List the N rows likeliest to be above it
+    #[arg(long, value_name = "N", default_value_t = 10)]
+    rivals: usize,
+
+    /// Take settings from a RON file, as for run; flags win
+    #[arg(long, value_name = "FILE.ron")]
+    config: Option<PathBuf>,
+
+    /// Show no progress; warnings and errors still show
+    #[arg(short, long)]
+    quiet: bool,
+
+    #[command(flatten)]
+    settings: Settings,
+}
+
+/// What was found of a row that has arrived.
+enum Finding {
+    Ranked(Box<Explanation>),
+    Expired { left: u64 },
+    Unranked { holes: Vec<String> },
+}
+
+/// All that either format prints.
+struct Report<'a> {
+    /// Stopped at the time that is explained.
+    job: &'a Job,
+    row: u64,
+    finding: Finding,
+    /// The most rivals to list.
+    rivals: usize,
+}
+
+impl Explain {
+    pub(crate) fn execute(self, registry: &Registry, console: &Console) -> Result<(), Stop> {
+        let (row, at) = (self.row, self.at.unwrap_or(self.row));
+        if at < row {
+            let problem = format!("row {row} has not arrived at t={at}; give --at {row} or later");
+            return Err(Error::usage(problem).into());
+        }
+        // A config is shared with `run`, so only flags are held to what makes sense here.
+        if self.settings.format == Some(Format::Csv) {
+            return Err(Error::usage(
+                "an explanation is not flat enough for CSV; give --format table or jsonl",
+            )
+            .into());
+        }
+        if self.settings.emit.is_some() || self.settings.stats.is_some() {
+            console.warnings()("--emit and --stats have no effect on explain");
+        }
+        let config = self.config.as_deref().map(Settings::load).transpose()?;
+        let settings = self.settings.over(config.unwrap_or_default());
+        let mut job = Job::open(&self.stream, &settings, registry, console.warnings())?;
+        let holes = read_until(&mut job, row, at, (!self.quiet).then_some(console))?;
+
+        let finding = match job.engine.explain(row) {
+            Ok(explanation) => Finding::Ranked(Box::new(explanation)),
+            Err(topk_ids::Error::Expired { left, .. }) => Finding::Expired { left },
+            Err(topk_ids::Error::Unranked { .. }) => Finding::Unranked { holes },
+            Err(error) => return Err(job.error_on_this_line(error).into()),
+        };
+        let report = Report { job: &job, row, finding, rivals: self.rivals };
+        let printed = match settings.format {
+            Some(Format::Jsonl) => json::line(&report),
+            _ => text::page(&report),
+        };
+        console.write(printed.as_bytes())?;
+        // With no row ranked so far, `finish` would pass judgement on a stream that goes on.
+        if matches!(report.finding, Finding::Ranked(_)) {
+            job.finish()?;
+        }
+        Ok(())
+    }
+}
+
+/// Ranks the rows up to `at`, and returns the holes of `row`, which an engine forgets if it cannot
+/// fill them.
+fn read_until(
+    job: &mut Job,
+    row: u64,
+    at: u64,
+    console: Option<&Console>,
+) -> Result<Vec<String>, Error> {
+    let bar = console.map(|console| console.progress(Some(at)));
+    let mut holes = Vec::new();
+    for t in 1..=at {
+        if !job.advance()? {
+            let (name, last) = (job.name(), t - 1);
+            let (flag, number) = if row > last { ("--row", row) } else { ("--at", at) };
+            return Err(Error::usage(match last {
+                0 => format!("{name} has no rows to explain; give a stream with some"),
+                _ => format!(
+                    "{flag} {number} is beyond {name}, which ends at row {last}; give {last} or less"
+                ),
+            }));
+        }
+        if t == row {
+            holes = job.holes_on_this_line();
+        }
+        if let Some(bar) = bar.as_ref().filter(|_| t.is_multiple_of(PROGRESS_ROWS)) {
+            bar.set_position(t);
+            bar.set_message(format!("row {}", HumanCount(t)));
+        }
+    }
+    Ok(holes)
+}
+
+impl Report<'_> {
+    fn is_answer(&self) -> bool {
+        matches!(&self.finding, Finding::Ranked(why) if why.is_answer)
+    }
+
+    fn imputer(&self) -> String {
+        self.job.engine.components(ComponentKind::Imputer).collect()
+    }
+}
+
+fn row_number(text: &str) -> Result<u64, &'static str> {
+    let number = text.parse().ok().filter(|&number| number > 0);
+    number.ok_or("give a row's number; the first row after the header is 1")
+}

@@ -1,0 +1,162 @@
+//! An explanation to read.
+
+use std::borrow::Cow;
+
+use indicatif::HumanCount;
+use topk_ids::{Distribution, Explanation};
+use topk_ids_io::{printable, significant};
+
+use super::verdict::{self, probability, rows};
+use super::{Finding, Report};
+
+/// A distribution with more values is summed up instead of listed.
+const VALUES_LISTED: usize = 6;
+
+pub(super) fn page(report: &Report<'_>) -> String {
+    let mut paragraphs = vec![verdict::sentences(report)];
+    if let Finding::Ranked(why) = &report.finding {
+        paragraphs.extend([labels(report, why), cells(report, why)]);
+        paragraphs.extend(holes(report, why));
+        paragraphs.extend([score(why), rivals(report, why)]);
+    }
+    paragraphs.retain(|lines| !lines.is_empty());
+    // Any line may hold names or cells, so all are escaped, here and nowhere else.
+    let escaped = |lines: &Vec<String>| -> String {
+        lines.iter().flat_map(|line| [printable(line), "\n".into()]).collect()
+    };
+    paragraphs.iter().map(escaped).collect::<Vec<_>>().join("\n")
+}
+
+fn labels(report: &Report<'_>, why: &Explanation) -> Vec<String> {
+    let layout = report.job.layout();
+    let time = layout.time_of(&why.attachment).map(|time| ("time", time));
+    let key = why.key.as_ref().map(|key| ("key", Cow::from(key)));
+    let labels = time.into_iter().chain(key).chain(layout.shown_of(&why.attachment));
+    labels.map(|(label, text)| format!("{label}: {text}")).collect()
+}
+
+fn cells(report: &Report<'_>, why: &Explanation) -> Vec<String> {
+    let mut lines = vec![["adds", "value", "column"].map(str::to_owned)];
+    for (column, (name, &cell)) in report.job.layout().columns().zip(&why.cells).enumerate() {
+        let part = why.contributions.iter().find(|part| part.column == column);
+        let (value, note) = match (part, cell.is_nan()) {
+            (Some(_), false) => (significant(cell, 12), ""),
+            (Some(part), true) if part.imputation.is_some() => (number(part.mean), " (imputed)"),
+            (Some(part), true) => (number(part.mean), " (uncertain)"),
+            (None, false) => (significant(cell, 12), " (not ranked)"),
+            (None, true) => (String::new(), " (not ranked, not observed)"),
+        };
+        let adds = part.map_or_else(String::new, |part| number(part.adds));
+        lines.push([adds, value, format!("{name}{note}")]);
+    }
+    [vec!["Its cells".to_owned()], table(&lines)].concat()
+}
+
+fn holes(report: &Report<'_>, why: &Explanation) -> Vec<Vec<String>> {
+    let names = report.job.engine.schema().names();
+    let warmup = match report.job.warmup_rows() {
+        0 => String::new(),
+        first => format!(" (the stream's first {} served as the repository)", rows(first)),
+    };
+    let unobserved = why.contributions.iter().filter(|part| why.cells[part.column].is_nan());
+    let paragraphs = unobserved.map(|part| {
+        let name = &names[part.column];
+        let heading = match part.imputation {
+            Some(_) => format!("The hole in {name}, imputed by {}{warmup}", report.imputer()),
+            None => format!("The distribution of {name}, as the stream gave it"),
+        };
+        let body = part.imputation.iter().flatten().cloned().chain([spread(&part.values)]);
+        [heading].into_iter().chain(body.map(|line| format!("  {line}"))).collect()
+    });
+    paragraphs.collect()
+}
+
+fn score(why: &Explanation) -> Vec<String> {
+    match why.scores.instances() {
+        [_] => vec![format!("Its score is {}", number(why.score))],
+        _ => vec![
+            format!("Its expected score is {}", number(why.score)),
+            format!("  {}", spread(&why.scores)),
+        ],
+    }
+}
+
+fn rivals(report: &Report<'_>, why: &Explanation) -> Vec<String> {
+    if why.rivals.is_empty() {
+        return vec!["It has no rivals".to_owned()];
+    }
+    let heading = format!(
+        "Its rivals: {} may be above it, {} surely and {} on average",
+        rows(why.rivals.len()),
+        HumanCount(why.surely_above as u64),
+        significant(why.expected_above, 4)
+    );
+    let listed = &why.rivals[..why.rivals.len().min(report.rivals)];
+    if listed.is_empty() {
+        return vec![heading];
+    }
+    let mut lines = vec![["row", "p above", "score", ""].map(str::to_owned)];
+    lines.extend(listed.iter().map(|rival| {
+        let time = report.job.layout().time_of(&rival.attachment);
+        let labels: Vec<_> = time.as_deref().into_iter().chain(rival.key.as_deref()).collect();
+        let p = probability(rival.p_above, 1.0);
+        [rival.number.to_string(), p, number(rival.score), labels.join("  ")]
+    }));
+    let mut lines = [vec![heading], table(&lines)].concat();
+    if let more @ 1.. = why.rivals.len() - listed.len() {
+        lines.push(format!("  and {} more; --rivals lists more", HumanCount(more as u64)));
+    }
+    if listed.iter().any(|rival| rival.score == why.score) {
+        lines.push("  of equal scores, the newer row ranks higher".to_owned());
+    }
+    lines
+}
+
+/// Each value with its probability, or else the range and three quantiles.
+fn spread(values: &Distribution) -> String {
+    let rising = || values.instances().iter().rev();
+    match values.instances() {
+        [only] => format!("one value: {}", number(only.value)),
+        few if few.len() <= VALUES_LISTED => {
+            let each =
+                rising().map(|i| format!("{} (p {})", number(i.value), probability(i.p, 1.0)));
+            format!("{} values: {}", few.len(), each.collect::<Vec<_>>().join(", "))
+        }
+        many => {
+            let range = values.range();
+            let quantile = |share: f64| {
+                let mut mass = 0.0;
+                let reached = rising().find(|instance| {
+                    mass += instance.p;
+                    mass >= share - 1e-12
+                });
+                number(reached.map_or(range.high, |instance| instance.value))
+            };
+            format!(
+                "{} values from {} to {}: the median is {}, and 90% lie from {} to {}",
+                many.len(),
+                number(range.low),
+                number(range.high),
+                quantile(0.5),
+                quantile(0.05),
+                quantile(0.95)
+            )
+        }
+    }
+}
+
+/// Numbers aligned right, and then text, whose width on a screen therefore does not matter.
+fn table<const N: usize>(lines: &[[String; N]]) -> Vec<String> {
+    let width = |column: usize| lines.iter().map(|cells| cells[column].len()).fold(0, usize::max);
+    let widths: [usize; N] =
+        std::array::from_fn(|column| if column + 1 < N { width(column) } else { 0 });
+    let line = |cells: &[String; N]| {
+        let padded = cells.iter().zip(widths).map(|(cell, width)| format!("  {cell:>width$}"));
+        padded.collect::<String>().trim_end_matches(' ').to_owned()
+    };
+    lines.iter().map(line).collect()
+}
+
+fn number(value: f64) -> String {
+    significant(value, 6)
+}

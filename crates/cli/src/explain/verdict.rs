@@ -1,0 +1,84 @@
+//! The outcome, in sentences.
+
+use indicatif::HumanCount;
+use topk_ids::{Explanation, Query};
+use topk_ids_io::significant;
+
+use super::{Finding, Report};
+
+pub(super) fn sentences(report: &Report<'_>) -> Vec<String> {
+    let (row, t) = (report.row, report.job.engine.t());
+    let not = if report.is_answer() { "" } else { "not " };
+    let outcome = format!("Row {row} is {not}in the answer at t={t}.");
+    let reason = match &report.finding {
+        Finding::Ranked(why) => standing(why, report.job.engine.query()),
+        Finding::Expired { left } => {
+            format!("It left the window at t={left}; the last --at that holds it is {}.", left - 1)
+        }
+        Finding::Unranked { holes } => format!(
+            "It is not ranked: the imputer {} could not fill {} {holes:?} from what was known when it arrived.",
+            report.imputer(),
+            if holes.len() == 1 { "its hole in" } else { "all of its holes in" },
+        ),
+    };
+    vec![outcome, reason]
+}
+
+fn standing(why: &Explanation, query: Query) -> String {
+    let k = query.k;
+    if why.surely_above >= k {
+        return format!(
+            "It cannot be in the top {k}, with {} surely above it.",
+            rows(why.surely_above)
+        );
+    }
+    match why.rivals.len() {
+        0 => format!("It is surely in the top {k}: no row can be above it."),
+        rivals if rivals < k => {
+            format!("It is surely in the top {k}: at most {} can be above it.", rows(rivals))
+        }
+        _ => {
+            let p = match why.p {
+                ..1e-300 => "below 1e-300".to_owned(),
+                1.0.. => "almost 1".to_owned(),
+                p => probability(p, query.alpha),
+            };
+            format!("Its probability of being in the top {k} is {p}{}.", against_alpha(why, query))
+        }
+    }
+}
+
+/// Says nothing where the threshold is not what decided.
+fn against_alpha(why: &Explanation, query: Query) -> String {
+    let comparison = match (why.is_answer, query.admits(why.p)) {
+        (true, true) => "is above",
+        (false, false) if why.p > query.alpha => "is within 1e-9 of, and so counts as equal to,",
+        (false, false) => "is not above",
+        _ => return String::new(),
+    };
+    format!(", which {comparison} alpha ({})", query.alpha)
+}
+
+/// `p` to three digits, or to as many as keep it on its side of `mark` and of 1.
+pub(super) fn probability(p: f64, mark: f64) -> String {
+    let sides = |p: f64| (p.total_cmp(&mark), p < 1.0);
+    let mut texts = (3..=12).map(|digits| significant(p, digits));
+    let faithful = texts.find(|text| text.parse().is_ok_and(|shown| sides(shown) == sides(p)));
+    faithful.unwrap_or_else(|| p.to_string())
+}
+
+pub(super) fn rows(number: usize) -> String {
+    format!("{} row{}", HumanCount(number as u64), if number == 1 { "" } else { "s" })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::probability;
+
+    #[test]
+    fn rounding_never_contradicts_the_verdict() {
+        let shown =
+            [0.123456, 0.5, 0.500004, 0.49996, 0.99996, 1.234e-40].map(|p| probability(p, 0.5));
+        assert_eq!(shown, ["0.123", "0.5", "0.500004", "0.49996", "0.99996", "1.23e-40"]);
+    }
+}
