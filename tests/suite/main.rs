@@ -4,6 +4,7 @@ mod bad_input;
 mod command_line;
 mod conformance;
 mod docs;
+mod explain;
 mod lemmas;
 mod library;
 mod long_streams;
