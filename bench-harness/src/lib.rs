@@ -8,6 +8,7 @@
 mod agreement;
 mod complete_top_k;
 mod data;
+mod evaluation;
 mod experiment;
 mod machine;
 mod measure;
@@ -20,6 +21,7 @@ mod store;
 mod workload;
 
 pub use complete_top_k::CompleteTopK;
+pub use evaluation::{Evaluation, Grade, Hiding};
 pub use experiment::Experiment;
 pub use plan::{Plan, Point};
 pub use record::{Record, Status};

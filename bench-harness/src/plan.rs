@@ -27,6 +27,7 @@ pub struct Point {
     /// The experiment's. All methods get the same stream, however little of it a slow one is timed on.
     pub(crate) arrivals: usize,
     pub(crate) time_limit: u64,
+    pub(crate) calibration: bool,
 }
 
 impl Point {
@@ -97,6 +98,7 @@ impl Plan {
                         repetition,
                         arrivals: experiment.arrivals.get(),
                         time_limit: experiment.time_limit.get(),
+                        calibration: experiment.calibration,
                     };
                     let id = fingerprint(
                         &serde_json::to_vec(&(FORMAT_VERSION, &point))

@@ -26,7 +26,7 @@ const DESCRIPTION: [&str; 17] = [
 ];
 
 /// The measures that one seed always gives alike. Each pruner's and imputer's own follow them.
-const REPEATABLE: [&str; 13] = [
+const REPEATABLE: [&str; 15] = [
     "arrivals",
     "repository_rows_used",
     "hole_rate_requested",
@@ -37,6 +37,8 @@ const REPEATABLE: [&str; 13] = [
     "answer_size",
     "imputation_mae",
     "imputation_rmse",
+    "imputation_crps",
+    "coverage_90",
     "imputed_share",
     "donors_estimated",
     "donors_actual",
@@ -112,7 +114,7 @@ fn description(Record { point, outcome, .. }: &Record) -> [String; DESCRIPTION.l
 }
 
 /// A leading apostrophe keeps a spreadsheet from running the text, and the report takes it off again.
-fn text(text: &str) -> String {
+pub(crate) fn text(text: &str) -> String {
     let text = topk_ids_io::printable(text);
     format!("{}{text}", if text.starts_with(['=', '+', '-', '@', '\'']) { "'" } else { "" })
 }

@@ -1,6 +1,8 @@
 use topk_ids::{Engine, EngineBuilder, MISSING, Repository, Row, Rule};
 use topk_ids_datagen::{CompleteRows, Generator, Holes};
 
+use crate::measure::Failure;
+
 /// A stream in memory with its truth, so that timing it times no parsing.
 pub struct Workload {
     builder: EngineBuilder,
@@ -19,16 +21,17 @@ impl Workload {
         columns: Vec<String>,
         ranked: usize,
         repository: Repository,
-        rules: Vec<Rule>,
+        rules: Option<Vec<Rule>>,
         truth: Repository,
     ) -> Self {
+        let (repository_keys, repository_rows) = (repository.keys().clone(), repository.len());
+        let builder = Engine::builder(&columns)
+            .weights(columns[..ranked].iter().map(|name| (name, 1.0)))
+            .repository(repository);
         Self {
-            repository_keys: repository.keys().clone(),
-            repository_rows: repository.len(),
-            builder: Engine::builder(&columns)
-                .weights(columns[..ranked].iter().map(|name| (name, 1.0)))
-                .repository(repository)
-                .rules(rules),
+            repository_keys,
+            repository_rows,
+            builder: rules.into_iter().fold(builder, EngineBuilder::rules),
             ranked,
             stream: truth.rows().flatten().copied().collect(),
             truth,
@@ -44,11 +47,14 @@ impl Workload {
             truth.push(&row.truth, None);
         }
         let repository = Repository::from_rows(generator.repository());
-        Self { stream, ..Self::new(columns, truth.width(), repository, generator.rules(), truth) }
+        Self {
+            stream,
+            ..Self::new(columns, truth.width(), repository, Some(generator.rules()), truth)
+        }
     }
 
-    /// Makes holes in the ranked columns, and returns the share of their cells that is then missing.
-    pub(crate) fn punch(&mut self, holes: Holes, seed: u64) -> f64 {
+    /// Makes holes in the ranked columns.
+    pub(crate) fn punch(&mut self, holes: Holes, seed: u64) {
         let sources: Vec<usize> = (0..self.len()).map(|row| self.truth.key(row).index()).collect();
         let rows = CompleteRows {
             cells: &self.stream,
@@ -59,8 +65,32 @@ impl Workload {
         for cell in holes.choose(rows, seed) {
             self.stream[cell] = MISSING;
         }
-        self.stream.iter().filter(|cell| cell.is_nan()).count() as f64
-            / (self.len() * self.ranked) as f64
+    }
+
+    pub(crate) fn hide(&mut self, index: usize, column: usize) {
+        self.stream[index * self.truth.width() + column] = MISSING;
+    }
+
+    /// The share of the ranked cells that is missing.
+    pub(crate) fn hole_rate(&self) -> f64 {
+        let ranked = (0..self.len()).flat_map(|index| &self.cells(index).0[..self.ranked]);
+        ranked.filter(|cell| cell.is_nan()).count() as f64 / (self.len() * self.ranked) as f64
+    }
+
+    /// The scores of the first `rows` rows without their holes, by the weights and the scale of `builder`.
+    /// An engine gives them, so that decimals tie here as they do in its answers.
+    pub(crate) fn true_scores(
+        &self,
+        builder: &EngineBuilder,
+        rows: usize,
+    ) -> Result<Vec<f64>, Failure> {
+        let plain = builder.clone().imputer("zero").synopsis("recompute").pruners([""; 0]);
+        let (mut engine, mut scores) = (plain.k(1).window(1).build()?, Vec::new());
+        for row in self.truth.rows().take(rows) {
+            engine.push(row)?;
+            scores.extend(engine.answer()?.map(|answer| answer.score));
+        }
+        Ok(scores)
     }
 
     /// An engine's settings with the columns, weights, repository and rules filled in.

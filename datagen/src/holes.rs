@@ -1,5 +1,6 @@
 use std::collections::BTreeMap;
 use std::fmt;
+use std::str::FromStr;
 
 use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
@@ -13,6 +14,8 @@ use serde::{Deserialize, Serialize};
 pub enum Holes {
     /// Exactly this many in each row, as in the paper.
     PerRow(usize),
+    /// One in each row, in the same column for this many rows of a source on end.
+    PerRowBursts(usize),
     /// Completely at random.
     Random {
         /// The share of cells.
@@ -62,6 +65,7 @@ impl Holes {
     pub fn rate(self, columns: usize) -> f64 {
         match self {
             Self::PerRow(holes) => holes as f64 / columns as f64,
+            Self::PerRowBursts(_) => 1.0 / columns as f64,
             Self::Random { rate } | Self::ByOther { rate } | Self::ByValue { rate } => rate,
             Self::Bursts { rate, .. } | Self::Blackouts { rate, .. } => rate,
         }
@@ -71,9 +75,9 @@ impl Holes {
     pub fn check(self) -> Result<(), &'static str> {
         match self {
             Self::PerRow(_) => Ok(()),
-            Self::Bursts { length: 0, .. } | Self::Blackouts { length: 0, .. } => {
-                Err("a length must be at least 1")
-            }
+            Self::PerRowBursts(0)
+            | Self::Bursts { length: 0, .. }
+            | Self::Blackouts { length: 0, .. } => Err("a length must be at least 1"),
             _ if (0.0..=1.0).contains(&self.rate(1)) => Ok(()),
             _ => Err("a rate must be from 0 to 1"),
         }
@@ -89,7 +93,9 @@ impl Holes {
             Self::Random { .. } => rows.weighted(|_, _| 1.0, &mut rng),
             Self::ByOther { .. } => rows.by_height(|column| (column + 1) % rows.columns, &mut rng),
             Self::ByValue { .. } => rows.by_height(|column| column, &mut rng),
-            Self::Bursts { length, .. } => rows.bursts(length, &mut rng),
+            Self::PerRowBursts(length) | Self::Bursts { length, .. } => {
+                rows.bursts(length, &mut rng)
+            }
             Self::Blackouts { length, .. } => {
                 let runs = rows.runs(length, &mut rng).into_iter().flatten();
                 runs.flat_map(|row| (0..rows.columns).map(move |column| row * rows.width + column))
@@ -164,12 +170,41 @@ impl fmt::Display for Holes {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::PerRow(holes) => write!(f, "per-row({holes})"),
+            Self::PerRowBursts(length) => write!(f, "per-row-bursts({length})"),
             Self::Random { rate } => write!(f, "random({rate})"),
             Self::ByOther { rate } => write!(f, "by-other({rate})"),
             Self::ByValue { rate } => write!(f, "by-value({rate})"),
             Self::Bursts { rate, length } => write!(f, "bursts({rate}, {length})"),
             Self::Blackouts { rate, length } => write!(f, "blackouts({rate}, {length})"),
         }
+    }
+}
+
+/// Reads what [`Display`](fmt::Display) writes.
+impl FromStr for Holes {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let parse = || {
+            let (name, numbers) = text.trim().strip_suffix(')')?.split_once('(')?;
+            Some(match (name, &numbers.split(',').map(str::trim).collect::<Vec<_>>()[..]) {
+                ("per-row", [holes]) => Self::PerRow(holes.parse().ok()?),
+                ("per-row-bursts", [length]) => Self::PerRowBursts(length.parse().ok()?),
+                ("random", [rate]) => Self::Random { rate: rate.parse().ok()? },
+                ("by-other", [rate]) => Self::ByOther { rate: rate.parse().ok()? },
+                ("by-value", [rate]) => Self::ByValue { rate: rate.parse().ok()? },
+                ("bursts", [rate, length]) => {
+                    Self::Bursts { rate: rate.parse().ok()?, length: length.parse().ok()? }
+                }
+                ("blackouts", [rate, length]) => {
+                    Self::Blackouts { rate: rate.parse().ok()?, length: length.parse().ok()? }
+                }
+                _ => return None,
+            })
+        };
+        let holes =
+            parse().ok_or("write a pattern such as per-row(1), random(0.1) or bursts(0.1,50)")?;
+        holes.check().map(|()| holes)
     }
 }
 
@@ -200,12 +235,15 @@ mod tests {
                 Holes::Bursts { rate, length },
                 Holes::Blackouts { rate, length },
             ] {
+                assert_eq!(pattern.to_string().parse(), Ok(pattern));
                 let holes = holes(pattern);
                 assert_eq!(holes.len(), (2400.0 * rate).round() as usize, "{pattern}");
                 assert!(holes.iter().all(|hole| hole.1 < 2));
             }
         }
-        assert!(holes(Holes::PerRow(1)).iter().map(|hole| hole.0).eq(0..1200));
+        for pattern in [Holes::PerRow(1), Holes::PerRowBursts(50)] {
+            assert!(holes(pattern).iter().map(|hole| hole.0).eq(0..1200));
+        }
     }
 
     #[test]

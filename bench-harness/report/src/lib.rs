@@ -24,7 +24,8 @@ pub use error::ReportError;
 /// Draws the figures and the report of the sweep in `folder`, and judges the paper's claims.
 ///
 /// Reads `results.csv`, and `manifest.json` if there is one. Writes `figure-05.svg` to
-/// `figure-11.svg`, `figure-13.svg` to `figure-15.svg`, `figure-holes.svg` and `report.html`,
+/// `figure-11.svg`, `figure-13.svg` to `figure-15.svg`, `figure-holes.svg`,
+/// `figure-reliability.svg` and `report.html`,
 /// each whole or not at all. A figure without measurements says so.
 ///
 /// # Errors

@@ -71,6 +71,10 @@ impl Line<'_> {
         let statuses = ["ok", "timeout", "crashed", "skipped"].map(|status| (status, status));
         let flags = [("true", true), ("false", false), ("", false)];
         let pruned = self.header.iter().filter(|name| name.starts_with(PRUNED));
+        let tenth = |tenth| {
+            let part = |name| self.number(&format!("reliability_{name}_{tenth}"));
+            Ok(part("p")?.zip(part("true")?))
+        };
         Ok(Row {
             data: self.text("data"),
             source: self.choice("source", &sources, "write generated or file")?,
@@ -95,6 +99,7 @@ impl Line<'_> {
             donors_estimated: self.number("donors_estimated")?,
             donors_actual: self.number("donors_actual")?,
             pruned: pruned.map(|name| self.number(name)).collect::<Result<_, _>>()?,
+            reliability: (0..10).map(tenth).collect::<Result<_, ReportError>>()?,
             machine: self.text("machine"),
             setup_ms: self.number("setup_ms")?,
             mean_ns: self.number("mean_ns")?,

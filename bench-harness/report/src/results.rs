@@ -86,6 +86,8 @@ pub(crate) struct Row {
     pub donors_actual: Option<f64>,
     /// One share for each of [`Results::pruners`].
     pub pruned: Vec<Option<f64>>,
+    /// For each tenth of top-k probability, the mean given and the share that came true.
+    pub reliability: Vec<Option<(f64, f64)>>,
     pub machine: String,
     pub setup_ms: Option<f64>,
     pub mean_ns: Option<f64>,

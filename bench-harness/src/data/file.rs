@@ -165,7 +165,7 @@ impl DataFile {
         let repository = select(&rows, past, <[f64]>::to_vec);
         let rules = rules.unwrap_or_else(|| made_up_rules(&columns, &repository));
         let stream = select(&rows, &later[..stream_rows.min(later.len())], <[f64]>::to_vec);
-        Ok(Workload::new(columns, ranked, repository, rules, stream))
+        Ok(Workload::new(columns, ranked, repository, Some(rules), stream))
     }
 }
 

@@ -96,7 +96,11 @@ fn absolute(path: &Path) -> std::path::PathBuf {
 }
 
 /// The cells of `rows` at `positions`, each row with its key.
-fn select(rows: &Repository, positions: &[usize], cell: impl Fn(&[f64]) -> Vec<f64>) -> Repository {
+pub(crate) fn select(
+    rows: &Repository,
+    positions: &[usize],
+    cell: impl Fn(&[f64]) -> Vec<f64>,
+) -> Repository {
     let mut selected =
         Repository::new(positions.first().map_or(0, |&first| cell(rows.row(first)).len()));
     for &at in positions {

@@ -35,6 +35,9 @@ pub struct Experiment {
     /// The seconds that one point may take.
     #[serde(default = "two_minutes")]
     pub(crate) time_limit: NonZeroU64,
+    /// Whether to measure how often top-k probabilities come true, which takes a second run.
+    #[serde(default)]
+    pub(crate) calibration: bool,
 }
 
 fn one_seed() -> Vec<u64> {

@@ -2,9 +2,12 @@
 
 mod imputation;
 mod quality;
+mod reliability;
 mod timing;
 
-use topk_ids::{ComponentKind, Registry};
+use std::num::NonZeroUsize;
+
+use topk_ids::{ComponentKind, EngineBuilder, Registry};
 
 pub(crate) use self::timing::Event;
 use self::timing::TimedEngine;
@@ -15,6 +18,8 @@ use crate::{Point, Status, Workload, machine};
 
 /// Measures by name. One that is not finite was not measurable, and is dropped.
 type Measures = Vec<(&'static str, f64)>;
+
+pub(crate) type Failure = Box<dyn std::error::Error>;
 
 /// For this many arrivals that are timed together, one more is timed alone.
 const ARRIVALS_FOR_EACH_CLOCKED: usize = 4;
@@ -39,10 +44,58 @@ pub(crate) fn point(point: &Point, registry: &Registry) -> Outcome {
             format_args!("a stream of {} rows does not fill the window", workload.len()),
         );
     }
-    let rates =
-        vec![("hole_rate_requested", requested), ("hole_rate", workload.punch(holes, point.seed))];
+    workload.punch(holes, point.seed);
+    let rates = vec![("hole_rate_requested", requested), ("hole_rate", workload.hole_rate())];
     measured(point, registry, &workload, rates)
         .unwrap_or_else(|error| Outcome::unmeasured(Status::Crashed, error))
+}
+
+/// One run of an engine over a workload.
+pub(crate) struct Trial {
+    pub(crate) k: usize,
+    pub(crate) window: usize,
+    /// The most rows to time together once the window is full.
+    pub(crate) arrivals: usize,
+    /// Whether to look closely at how honest the distributions and the probabilities are.
+    pub(crate) calibration: bool,
+}
+
+impl Trial {
+    /// The `builder` has the trial's `k` and window, and the `registry`.
+    pub(crate) fn run(
+        &self,
+        workload: &Workload,
+        builder: &EngineBuilder,
+        registry: &Registry,
+    ) -> Result<(Measures, TimedEngine), Failure> {
+        let Self { k, window, calibration, .. } = *self;
+        let available =
+            (workload.len() - window) * ARRIVALS_FOR_EACH_CLOCKED / (ARRIVALS_FOR_EACH_CLOCKED + 1);
+        let (arrivals, mut measures) = (self.arrivals.min(available), Measures::new());
+        let mut timed = TimedEngine::build(builder, registry, &mut measures)?;
+        let mut rows = workload.stream();
+        timed.fill(rows.by_ref().take(window))?;
+        let mean = timed.run(rows.by_ref().take(arrivals))?;
+        measures.extend(
+            timed.clock_each(rows.take(arrivals.div_ceil(ARRIVALS_FOR_EACH_CLOCKED)), mean)?,
+        );
+        measures.extend(machine::peak_memory().map(|peak| ("peak_mb", peak)));
+        measures.push(("arrivals", arrivals as f64));
+
+        let scores = workload.true_scores(builder, timed.engine.t() as usize)?;
+        measures.extend(quality::of(&scores, &timed.events, k, window));
+        let sample = if calibration { 20_000 } else { 1000 };
+        measures.extend(imputation::of(
+            workload,
+            &mut *builder.build_imputer()?,
+            scores.len(),
+            sample,
+        ));
+        if calibration {
+            measures.extend(reliability::of(workload, &scores, builder, k, window)?);
+        }
+        Ok((measures, timed))
+    }
 }
 
 fn measured(
@@ -50,32 +103,20 @@ fn measured(
     registry: &Registry,
     workload: &Workload,
     mut measures: Measures,
-) -> Result<Outcome, Box<dyn std::error::Error>> {
+) -> Result<Outcome, Failure> {
     let (k, window) = (point.parameters.k.get(), point.parameters.window.get());
     let builder = workload.builder().k(k).window(window as u64).alpha(point.parameters.alpha.0);
     let builder = point.method.configure(builder.registry(registry.clone()));
-    let available =
-        (workload.len() - window) * ARRIVALS_FOR_EACH_CLOCKED / (ARRIVALS_FOR_EACH_CLOCKED + 1);
-    let arrivals = point.method.arrivals.map_or(available, |own| available.min(own.get()));
-
-    let mut timed = TimedEngine::build(&builder, registry, &mut measures)?;
-    let mut rows = workload.stream();
-    timed.fill(rows.by_ref().take(window))?;
-    let mean = timed.run(rows.by_ref().take(arrivals))?;
-    measures
-        .extend(timed.clock_each(rows.take(arrivals.div_ceil(ARRIVALS_FOR_EACH_CLOCKED)), mean)?);
-    measures.extend(machine::peak_memory().map(|peak| ("peak_mb", peak)));
-
+    let arrivals = point.method.arrivals.map_or(usize::MAX, NonZeroUsize::get);
+    let (found, timed) = Trial { k, window, arrivals, calibration: point.calibration }
+        .run(workload, &builder, registry)?;
     let stats = timed.engine.stats();
-    let last = stats.rows as usize;
     let share = |rows: u64| rows as f64 / stats.rows as f64;
+    measures.extend(found);
     measures.extend([
-        ("arrivals", arrivals as f64),
         ("repository_rows_used", workload.repository_rows as f64),
         ("imputed_share", share(stats.rows_imputed)),
     ]);
-    measures.extend(quality::of(workload, &timed.events, k, window, last));
-    measures.extend(imputation::of(workload, &mut *builder.build_imputer()?, last));
 
     let pruned = timed
         .engine

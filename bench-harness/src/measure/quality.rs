@@ -3,29 +3,19 @@
 use std::collections::BTreeSet;
 
 use super::{Event, Measures};
-use crate::{CompleteTopK, Workload};
+use crate::CompleteTopK;
 
-/// Sums that differ by less are equal but for rounding. Cells are scaled to about 0 to 1.
-const TIE: f64 = 1e-12;
-
-/// The means over the windows that end at the rows `window ..= last`.
+/// The means over all full windows of the rows with these true `scores`.
 ///
 /// A reported row is right if its true score is at least the true k-th, so a tie is no mistake. An empty
 /// answer has an F-score of 0 and no precision.
-pub(super) fn of(
-    workload: &Workload,
-    events: &[Event],
-    k: usize,
-    window: usize,
-    last: usize,
-) -> Measures {
-    let scores: Vec<f64> = workload.truth().map(|row| row.iter().sum()).collect();
+pub(super) fn of(scores: &[f64], events: &[Event], k: usize, window: usize) -> Measures {
     let score = |row: u64| scores[row as usize - 1];
     let (mut truth, mut answer) = (CompleteTopK::new(window), BTreeSet::new());
     let mut events = events.iter().peekable();
     let [mut precision, mut recall, mut f_score, mut size] = [Mean::default(); 4];
-    for (t, row) in (1..=last as u64).zip(workload.truth()) {
-        truth.push(row);
+    for (t, &newest) in (1..).zip(scores) {
+        truth.push(&[newest]);
         while let Some(event) = events.next_if(|event| event.t <= t) {
             if event.entered_with.is_some() {
                 answer.insert(event.row)
@@ -34,7 +24,7 @@ pub(super) fn of(
             };
         }
         let Some(kth) = truth.top(k).last().filter(|_| t >= window as u64) else { continue };
-        let right = answer.iter().filter(|&&row| score(row) >= score(kth) - TIE).count() as f64;
+        let right = answer.iter().filter(|&&row| score(row) >= score(kth)).count() as f64;
         let (p, r) = (right / answer.len() as f64, (right / k.min(window) as f64).min(1.0));
         if !answer.is_empty() {
             precision.add(p);
@@ -71,19 +61,17 @@ impl Mean {
 
 #[cfg(test)]
 mod tests {
-    use topk_ids::Repository;
-
     use super::*;
 
     #[test]
     fn a_tie_is_right_and_an_empty_answer_has_no_precision() {
-        let truth = Repository::from_rows([[5.0], [3.0], [3.0], [1.0], [0.0]]);
-        let workload = Workload::new(vec!["a".into()], 1, truth.clone(), Vec::new(), truth);
         let event = |t, row, enters: bool| Event { t, row, entered_with: enters.then_some(1.0) };
         // At 3, the older of two tied rows; at 4, one right and one wrong; at 5, nothing.
         let events = [event(3, 2, true), event(4, 4, true), event(5, 2, false), event(5, 4, false)];
         let expected = [0.75, 1.0 / 3.0, (2.0 / 3.0 + 0.5) / 3.0, 1.0];
-        for ((name, found), expected) in of(&workload, &events, 2, 3, 5).into_iter().zip(expected) {
+        for ((name, found), expected) in
+            of(&[5.0, 3.0, 3.0, 1.0, 0.0], &events, 2, 3).into_iter().zip(expected)
+        {
             assert!((found - expected).abs() < 1e-12, "{name}: {found}");
         }
     }

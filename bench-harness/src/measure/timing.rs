@@ -29,7 +29,7 @@ impl Event {
 }
 
 /// An engine whose imputer can be timed apart.
-pub(super) struct TimedEngine {
+pub(crate) struct TimedEngine {
     pub(super) engine: Engine,
     pub(super) events: Vec<Event>,
     stopwatch: Arc<Stopwatch>,

@@ -11,6 +11,7 @@
 
 mod components;
 mod console;
+mod evaluate;
 mod explain;
 mod generate;
 mod run;
@@ -46,6 +47,11 @@ enum Command {
         after_help = "Example:\n  topk-ids explain log.csv --row 812 --at 900 --key sensor --weights temperature -k 3"
     )]
     Explain(Box<explain::Explain>),
+    /// Hide known cells of a file, and see which imputer finds its true top k
+    #[command(
+        after_help = "Example:\n  topk-ids evaluate log.csv --key sensor --weights temperature -k 3 --window 500"
+    )]
+    Evaluate(Box<evaluate::Evaluate>),
     /// Generate the paper's synthetic data
     #[command(after_help = "Example:\n  topk-ids gen --distribution anti-correlated --out data")]
     Gen(generate::Generate),
@@ -64,6 +70,7 @@ pub fn main(registry: Registry) -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Run(run) => run.execute(&registry, &console),
         Command::Explain(explain) => explain.execute(&registry, &console),
+        Command::Evaluate(evaluate) => evaluate.execute(&registry, &console),
         Command::Gen(generate) => generate.execute(&console),
         Command::Sweep(sweep) => sweep.execute(&registry, &console),
         Command::Components => components::list(&registry, &console),

@@ -2,9 +2,10 @@ use std::num::NonZeroUsize;
 use std::sync::Arc;
 
 use serde::Deserialize;
-use topk_ids_model::{Distribution, Interval, Repository};
+use topk_ids_model::{Distribution, Interval, Repository, Schema};
 
 use crate::imputer::nothing_to_save;
+use crate::provenance::count;
 use crate::{Block, Forecast, Imputation, Imputer, IncompleteRow};
 
 /// The options of [`Knn`].
@@ -107,6 +108,21 @@ impl Imputer for Knn {
             )
         };
         row.holes.iter().map(alone).collect()
+    }
+
+    fn explain(&self, row: &IncompleteRow<'_>, column: usize, _: &Schema) -> Vec<String> {
+        let mut rows = self.nearest(row.cells, row.holes);
+        if rows.is_empty() {
+            rows = self.nearest(row.cells, &[column]);
+        }
+        let name =
+            |&index: &usize| format!("{} ({})", index + 1, self.repository.row(index)[column]);
+        let shown: Vec<_> = rows.iter().take(10).map(name).collect();
+        vec![format!(
+            "its {}, by repository row (and value), start with {}",
+            count(rows.len(), "nearest row"),
+            shown.join(", ")
+        )]
     }
 
     nothing_to_save!();

@@ -1,7 +1,8 @@
-use topk_ids_model::{Distribution, Interval, Repository};
+use topk_ids_model::{Distribution, Interval, Repository, Schema};
 
 use crate::imputer::nothing_to_save;
 use crate::matrix::{Matrix, dot};
+use crate::provenance::rounded;
 use crate::scatter::{self, MAX_JOINT, OUTCOMES, Prediction};
 use crate::{Forecast, Imputation, Imputer, IncompleteRow};
 
@@ -123,6 +124,18 @@ impl Imputer for Linear {
         let runs = (0..).step_by(MAX_JOINT).zip(holes.chunks(MAX_JOINT));
         runs.map(|(first, run)| scatter::block(run, |i, j| covariance[(first + i, first + j)]))
             .collect()
+    }
+
+    fn explain(&self, row: &IncompleteRow<'_>, column: usize, _: &Schema) -> Vec<String> {
+        let predictions = self.predict(row).into_iter().flat_map(|(predictions, _)| predictions);
+        let line = |(_, Prediction { centre, scale, .. })| {
+            format!(
+                "a linear regression on the row's other cells predicts {}, with errors of about {}",
+                rounded(centre),
+                rounded(scale)
+            )
+        };
+        row.holes.iter().zip(predictions).filter(|(hole, _)| **hole == column).map(line).collect()
     }
 
     nothing_to_save!();

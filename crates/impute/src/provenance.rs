@@ -112,3 +112,8 @@ pub(crate) fn last_reading(value: f64, gap: u64) -> String {
 pub(crate) fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
+
+/// A model's figure, to five significant digits.
+pub(crate) fn rounded(figure: f64) -> f64 {
+    decimal::round(figure, figure.abs() * 1e9)
+}

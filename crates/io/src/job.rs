@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use topk_ids::{BuildError, ComponentKind, Engine, EngineBuilder, Registry, Repository};
 
+use crate::gaps::Gaps;
 use crate::input::Table;
 use crate::rows::{OwnedRow, RowReader};
-use crate::settings::{DEFAULT_WARMUP, NO_PRUNERS};
+use crate::settings::NO_PRUNERS;
 use crate::survey::Survey;
 use crate::whole_file::{read_repository, read_rules};
 use crate::{Error, Layout, Progress, Settings};
@@ -24,6 +25,7 @@ pub struct Job {
     row: OwnedRow,
     warmup: Warmup,
     survey: Survey,
+    gaps: Gaps,
     notify: Notify,
 }
 
@@ -65,7 +67,7 @@ impl Job {
         let mut warmup = Warmup::default();
         let engine = match builder.build() {
             Err(BuildError::NeedsRepository(who)) => {
-                let rows = settings.warmup.unwrap_or(DEFAULT_WARMUP);
+                let rows = settings.warmup_rows();
                 warmup = Warmup::read(&mut reader, rows, &who, &notify)?;
                 // An imputer that can do without these rows must not see them early, and twice.
                 let rows = Arc::new(warmup.repository());
@@ -82,6 +84,7 @@ impl Job {
             engine,
             settings: settings.clone(),
             survey: Survey::new(&layout),
+            gaps: Gaps::default(),
             layout,
             reader,
             row: OwnedRow::default(),
@@ -101,6 +104,9 @@ impl Job {
             return Ok(false);
         }
         self.survey.observe(&self.row);
+        if let Some(warning) = self.gaps.observe(&self.row, &self.layout) {
+            (self.notify)(&self.error_on_this_line(warning).to_string());
+        }
         self.engine.push(self.row.as_row()).map_err(|error| self.error_on_this_line(error))?;
         if self.engine.t() == 1 && self.progress().is_feed() {
             self.mention_awaited_columns();

@@ -4,6 +4,7 @@
 
 mod columns;
 mod error;
+mod gaps;
 mod input;
 mod job;
 mod list;
@@ -17,6 +18,7 @@ pub use columns::Layout;
 pub use error::{Error, Fault};
 pub use input::Progress;
 pub use job::{Job, Notify};
-pub use output::{Printer, printable, significant};
+pub use list::split_list;
+pub use output::{Printer, csv_field, printable, significant};
 pub use settings::{Emit, Format, Settings};
-pub use whole_file::{read_rules, read_stream};
+pub use whole_file::{read_distributions, read_repository, read_rules, read_stream};

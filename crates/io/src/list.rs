@@ -1,7 +1,7 @@
 /// Splits a flag's value at its commas, but for those in parentheses or double quotes.
 ///
 /// Quotes outside parentheses only protect a name, and are dropped. Inside, they are RON's.
-pub(crate) fn split_list(text: &str) -> Vec<String> {
+pub fn split_list(text: &str) -> Vec<String> {
     let mut items = vec![String::new()];
     let (mut depth, mut quoted) = (0_usize, false);
     for c in text.chars() {

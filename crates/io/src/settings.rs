@@ -9,7 +9,7 @@ use topk_ids::{EngineBuilder, Scale};
 use crate::Error;
 use crate::list::split_list;
 
-pub(crate) const DEFAULT_WARMUP: usize = 1000;
+const DEFAULT_WARMUP: usize = 1000;
 pub(crate) const NO_PRUNERS: &str = "none";
 
 /// What to print.
@@ -195,8 +195,13 @@ impl Settings {
         ron().to_string_pretty(&written, pretty).map_err(Error::usage)
     }
 
+    /// How many first rows stand in for a repository.
+    pub fn warmup_rows(&self) -> usize {
+        self.warmup.unwrap_or(DEFAULT_WARMUP)
+    }
+
     /// Passes on the settings that an engine takes as they are.
-    pub(crate) fn configure(&self, mut builder: EngineBuilder) -> EngineBuilder {
+    pub fn configure(&self, mut builder: EngineBuilder) -> EngineBuilder {
         builder = set(builder, EngineBuilder::k, self.k);
         builder = set(builder, EngineBuilder::window, self.window);
         builder = set(builder, EngineBuilder::alpha, self.alpha);

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use topk_ids::{Repository, Rule};
+use topk_ids::{Distribution, Repository, Rule};
 
 use crate::input::Table;
 use crate::rows::{OwnedRow, RowReader};
@@ -23,7 +23,8 @@ pub fn read_stream(
     Ok((layout, rows))
 }
 
-pub(crate) fn read_repository(
+/// Reads another file with the columns of a stream's `layout`.
+pub fn read_repository(
     path: &Path,
     layout: &Layout,
     settings: &Settings,
@@ -31,6 +32,38 @@ pub(crate) fn read_repository(
 ) -> Result<Repository, Error> {
     let table = Table::open(path, &settings.columns, notify)?;
     read_all(RowReader::for_repository(table, layout, &settings.missing, notify)?, layout, notify)
+}
+
+/// Reads the named `columns` of a file: each cell as a distribution, or `None` for a hole.
+pub fn read_distributions(
+    path: &Path,
+    columns: &[String],
+    settings: &Settings,
+    notify: &Notify,
+) -> Result<Vec<Vec<Option<Distribution>>>, Error> {
+    let mut table = Table::open(path, &settings.columns, notify)?;
+    let layout = Layout::new(
+        &mut table,
+        &Settings { weights: columns.to_vec(), ..settings.clone() },
+        &[],
+        notify,
+    )?;
+    let schema = topk_ids::Schema::new(layout.columns());
+    let places: Vec<usize> = columns
+        .iter()
+        .map(|name| schema.find(name))
+        .collect::<Result<_, _>>()
+        .map_err(Error::usage)?;
+    let mut reader = RowReader::for_stream(table, &layout, &settings.missing, notify);
+    let (mut rows, mut row) = (Vec::new(), OwnedRow::default());
+    while reader.read(&mut row)? {
+        let cell = |&column: &usize| match row.uncertain.iter().find(|given| given.0 == column) {
+            Some((_, values)) => Some(values.clone()),
+            None => (!row.cells[column].is_nan()).then(|| Distribution::certain(row.cells[column])),
+        };
+        rows.push(places.iter().map(cell).collect());
+    }
+    Ok(rows)
 }
 
 fn read_all(mut reader: RowReader, layout: &Layout, notify: &Notify) -> Result<Repository, Error> {

@@ -1,6 +1,7 @@
 //! Which measurements go into which figure.
 
 mod measure;
+mod reliability;
 
 use measure::Measure;
 
@@ -65,6 +66,13 @@ pub(crate) fn all(results: &Results) -> Vec<Figure> {
             "F-score for each pattern of holes",
             "The paper tests per-row holes only. Within a pattern, methods are in the legend's order.",
             holes(results),
+        ),
+        figure(
+            "figure-reliability",
+            "Reliability of the top-k probabilities",
+            "Rows are grouped by tenths of the probability that they were given. It is measured in \
+             experiments with `calibration: true`.",
+            reliability::panels(results),
         ),
     ]
 }

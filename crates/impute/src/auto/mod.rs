@@ -8,10 +8,11 @@ mod source;
 mod tests;
 
 use serde::{Deserialize, Serialize};
-use topk_ids_model::{ComponentError, Interval, Repository};
+use topk_ids_model::{ComponentError, Interval, Repository, Schema};
 
 use self::column::Column;
 use self::model::{Guess, Model};
+use crate::provenance::{count, rounded};
 use crate::sample::{Sample, Snapshots};
 use crate::scatter::{self, MAX_JOINT, OUTCOMES, Prediction};
 use crate::{Forecast, Imputation, Imputer, IncompleteRow};
@@ -133,6 +134,44 @@ impl Imputer for Auto {
             scatter::block(&spread, |i, j| holes[i].1.covariances[j])
         };
         holes.chunk_by(|_, next| next.1.covariances.len() > 1).map(block).collect()
+    }
+
+    fn explain(&self, row: &IncompleteRow<'_>, column: usize, schema: &Schema) -> Vec<String> {
+        let Some((_, hole)) =
+            row.holes.iter().zip(Hole::all_in(row.memo)).find(|(at, _)| **at == column)
+        else {
+            return Vec::new();
+        };
+        let Prediction { centre, scale, limits } = hole.prediction;
+        let own =
+            self.models.iter().find(|model| model.columns.iter().any(|own| own.position == column));
+        let positions = own.into_iter().flat_map(|model| &model.columns).map(|own| own.position);
+        let observed: Vec<_> = positions
+            .filter(|&at| !row.cells[at].is_nan())
+            .map(|at| &*schema.names()[at])
+            .collect();
+        let source = match (hole.by_law, observed.join(", ")) {
+            (true, _) => "a cubic in the columns that nearly fix it".to_owned(),
+            (false, names) if names.is_empty() => "a regression on earlier rows alone".to_owned(),
+            (false, names) => format!("a regression on earlier rows and on this row's {names}"),
+        };
+        let mut lines = vec![
+            format!("{source} predicts {}", rounded(centre)),
+            format!("its source has had no reading of it for {}", count(hole.gap as usize, "row")),
+            format!(
+                "the errors of recent, similar predictions spread it, at a scale of {}",
+                rounded(scale)
+            ),
+        ];
+        let range = hole.prediction.range(self.snapshots.get(hole.snapshot).range());
+        if range.low == limits.low || range.high == limits.high {
+            lines.push(format!(
+                "the column's readings so far limit it to {}..{}",
+                rounded(limits.low),
+                rounded(limits.high)
+            ));
+        }
+        lines
     }
 
     fn retain(&mut self, memos: &mut dyn Iterator<Item = &[f64]>) {

@@ -6,21 +6,13 @@ use crate::matrix::Matrix;
 /// The share of each new value in the fast and in the slow running mean.
 const PACES: [f64; 2] = [0.25, 0.02];
 
-/// The parts of a row's vector, each with one entry for each column. The step is explained by the rest.
+/// A row's vector has seven parts, each with one entry for each column; [`Trail::entries`] lists them. The
+/// step is explained by all the rest.
 #[derive(Clone, Copy)]
 pub(super) enum Part {
     /// From the key's last row to this one.
     Step,
     Last,
-    /// The step before.
-    LastStep,
-    /// From the last row to the key's running means.
-    ToFast,
-    ToSlow,
-    /// How the other keys' mean has moved since the key's last row.
-    PeerStep,
-    /// How far that is from its own running mean.
-    PeerLevel,
 }
 
 impl Part {
@@ -77,7 +69,9 @@ impl Trail {
         }
     }
 
-    /// The column's entries in a row's vector. A hole's `value` is any first guess.
+    /// The column's entries in a row's vector. They are the step to `value`, the last value, the
+    /// step before, the way to each running mean, the other keys' move since the key's last row, and how
+    /// far they are from their own running mean.
     #[inline]
     pub(super) fn entries(&self, value: f64, peers: f64) -> [f64; Part::ALL] {
         let [before, fast, slow] = self.memory;

@@ -13,25 +13,24 @@ pub(super) fn write_record(out: &mut Vec<u8>, fields: &[Field<'_>]) {
             Field::Empty => Ok(()),
             Field::Count(count) => write!(out, "{count}"),
             Field::Probability(number) | Field::Score(number) => write!(out, "{number:?}"),
-            Field::Text(text) => write_text(out, text),
-            Field::Imputed(cells) => {
-                write_text(out, &describe(cells, |number| format!("{number:?}")))
-            }
+            Field::Text(text) => out.write_all(csv_field(text).as_bytes()),
+            Field::Imputed(cells) => out
+                .write_all(csv_field(&describe(cells, |number| format!("{number:?}"))).as_bytes()),
         };
         written.expect("a Vec takes any write");
         out.push(if nth == fields.len() { b'\n' } else { b',' });
     }
 }
 
-/// Text that a spreadsheet would run as a formula gets an apostrophe, and control characters, which a
+/// Text as one CSV field. What a spreadsheet would run as a formula gets an apostrophe, and control characters, which a
 /// terminal would obey, are escaped.
-fn write_text(out: &mut Vec<u8>, text: &str) -> std::io::Result<()> {
+pub fn csv_field(text: &str) -> String {
     let text = super::printable(text);
     let is_number = text.parse::<f64>().is_ok_and(f64::is_finite);
     let guard = if text.starts_with(['=', '+', '-', '@']) && !is_number { "'" } else { "" };
     if text.contains([',', '"', ';']) {
-        write!(out, "\"{guard}{}\"", text.replace('"', "\"\""))
+        format!("\"{guard}{}\"", text.replace('"', "\"\""))
     } else {
-        write!(out, "{guard}{text}")
+        format!("{guard}{text}")
     }
 }

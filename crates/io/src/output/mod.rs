@@ -7,6 +7,7 @@ mod table;
 
 use topk_ids::{Answers, Changes};
 
+pub use self::csv::csv_field;
 use self::flat::Flat;
 use self::table::Table;
 pub use self::table::{printable, significant};

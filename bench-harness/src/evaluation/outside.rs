@@ -1,0 +1,127 @@
+//! An imputer in another language competes through files: the masked rows go out, and come back filled.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::Arc;
+
+use topk_ids::component::{Block, Forecast, Imputation, Imputer, IncompleteRow};
+use topk_ids::{Distribution, Registry};
+use topk_ids_io::{Error, Notify, Settings, read_distributions};
+
+use super::{Evaluation, Grade};
+use crate::results::text;
+
+/// Gives each hole what a file holds there. The file's other cells play no part.
+struct Replay {
+    /// By row of the stream, from 0, and column.
+    cells: Arc<BTreeMap<(usize, usize), Distribution>>,
+    rows: usize,
+}
+
+impl Imputer for Replay {
+    fn arrive(&mut self, row: &IncompleteRow<'_>, forecast: &mut Forecast) {
+        for &column in row.holes {
+            self.cells
+                .get(&(self.rows, column))
+                .iter()
+                .for_each(|values| forecast.bound(column, values.range()));
+        }
+        forecast.remember(&[self.rows as f64]);
+        self.rows += 1;
+    }
+
+    fn impute(&self, row: &IncompleteRow<'_>) -> Imputation {
+        row.holes
+            .iter()
+            .map(|&column| {
+                Block::single(column, self.cells[&(row.memo[0] as usize, column)].clone())
+            })
+            .collect()
+    }
+}
+
+impl Evaluation {
+    /// As CSV, all that the imputers see: the repository's rows, and then the stream's with their holes.
+    pub fn masked_csv(&self) -> Vec<u8> {
+        let names: Vec<&str> = self.layout.columns().collect();
+        let header =
+            self.layout.key().into_iter().chain(self.order.iter().map(|&column| names[column]));
+        let past = (0..self.repository.len()).map(|at| {
+            (self.repository.row(at), self.repository.keys().name(self.repository.key(at)))
+        });
+        let rows = past.chain((0..self.workload.len()).map(|at| self.workload.cells(at)));
+
+        let mut csv = csv::Writer::from_writer(Vec::new());
+        let mut write = |fields: Vec<String>| {
+            csv.write_record(fields).expect("rows are equally long, and a Vec takes any write")
+        };
+        write(header.map(text).collect());
+        for (cells, key) in rows {
+            let key = self.layout.key().map(|_| text(key.unwrap_or_default()));
+            write(
+                key.into_iter()
+                    .chain(cells.iter().map(|cell| {
+                        if cell.is_nan() { String::new() } else { format!("{cell:?}") }
+                    }))
+                    .collect(),
+            );
+        }
+        csv.into_inner().expect("a Vec takes any write")
+    }
+
+    /// Grades a file that has the rows of [`masked_csv`](Self::masked_csv), with the stream's holes filled
+    /// by values or distributions.
+    pub fn grade_file(&self, path: &Path, notify: &Notify) -> Result<Grade, Error> {
+        let names: Vec<&str> = self.layout.columns().collect();
+        let ranked: Vec<String> =
+            self.order[..self.workload.ranked].iter().map(|&column| text(names[column])).collect();
+        let settings = Settings { missing: self.settings.missing.clone(), ..Settings::default() };
+        let rows = read_distributions(path, &ranked, &settings, notify)?;
+        let expected = self.repository.len() + self.workload.len();
+        if rows.len() != expected {
+            let problem = format!(
+                "it has {} rows, and the masked file has {expected}; keep every row, and use the same flags as for --write-masked",
+                rows.len()
+            );
+            return Err(Error::data(path.display(), problem));
+        }
+
+        let (mut cells, mut unfilled, mut altered) = (BTreeMap::new(), 0, 0);
+        for (index, row) in rows.into_iter().skip(self.repository.len()).enumerate() {
+            for (column, (given, &masked)) in
+                row.into_iter().zip(self.workload.cells(index).0).enumerate()
+            {
+                match given {
+                    None => unfilled += 1,
+                    Some(values) if masked.is_nan() => drop(cells.insert((index, column), values)),
+                    Some(values) => {
+                        altered += usize::from(
+                            (values.mean() - masked).abs() > 1e-4 * masked.abs().max(1e-4),
+                        )
+                    }
+                }
+            }
+        }
+        if unfilled > 0 {
+            notify(&format!(
+                "{}: {unfilled} cells are empty; a row with an unfilled hole is not ranked",
+                path.display()
+            ));
+        }
+        if altered > 0 {
+            notify(&format!(
+                "{}: {altered} cells that were not hidden have changed; check that it was made with the same flags and seed",
+                path.display()
+            ));
+        }
+        let cells = Arc::new(cells);
+        let registry = Registry::new()
+            .imputer("replay", "", move |_, _| Ok(Replay { cells: Arc::clone(&cells), rows: 0 }));
+        // Its own time was spent elsewhere.
+        Ok(Grade {
+            imputer: path.display().to_string(),
+            microseconds: None,
+            ..self.grade("replay", &registry)?
+        })
+    }
+}

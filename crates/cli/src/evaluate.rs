@@ -1,0 +1,204 @@
+use std::fs::OpenOptions;
+use std::io::{self, IsTerminal, Write};
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use topk_ids::{ComponentKind, Registry};
+use topk_ids_bench::{Evaluation, Grade, Hiding};
+use topk_ids_io::{Error, Format, Settings, printable, split_list};
+
+use crate::console::{Console, Stop};
+
+#[derive(Args)]
+#[command(mut_arg("emit", |emit| emit.hide(true)), mut_arg("stats", |stats| stats.hide(true)))]
+#[command(mut_arg("imputer", |imputer| imputer.value_name("LIST").help("The imputers to try (default: all)")))]
+pub(crate) struct Evaluate {
+    /// CSV or JSON Lines, plain or gzipped; - is standard input
+    stream: PathBuf,
+
+    /// What to hide: own, for the pattern of the file's holes; or per-row(1), per-row-bursts(50),
+    /// random(0.1), by-other(0.1), by-value(0.1), bursts(0.1,50) or blackouts(0.1,24)
+    #[arg(long, value_name = "PATTERN", default_value = "own")]
+    holes: Hiding,
+
+    /// The same seed hides the same cells
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    seed: u64,
+
+    /// Write the rows with their hidden cells to a new CSV file, for an outside imputer, and stop
+    #[arg(long, value_name = "FILE", conflicts_with = "score")]
+    write_masked: Option<PathBuf>,
+
+    /// Also grade that file as an outside imputer filled it, with values or [[value, probability], ...]
+    #[arg(long, value_name = "FILE")]
+    score: Vec<PathBuf>,
+
+    /// Take settings from a RON file, as for run; flags win
+    #[arg(long, value_name = "FILE.ron")]
+    config: Option<PathBuf>,
+
+    #[command(flatten)]
+    settings: Settings,
+}
+
+impl Evaluate {
+    pub(crate) fn execute(self, registry: &Registry, console: &Console) -> Result<(), Stop> {
+        if self.settings.emit.is_some() || self.settings.stats.is_some() {
+            console.warnings()("--emit and --stats have no effect on evaluate");
+        }
+        let config = self.config.as_deref().map(Settings::load).transpose()?;
+        let settings = self.settings.over(config.unwrap_or_default());
+        let evaluation = Evaluation::new(
+            &self.stream,
+            &settings,
+            self.holes,
+            self.seed,
+            registry,
+            &console.warnings(),
+        )?;
+        evaluation.description.iter().for_each(|line| console.say(line));
+        if let Some(path) = &self.write_masked {
+            write_new(path, &evaluation.masked_csv())?;
+            console.say(&format!("wrote {}; fill its holes, then repeat this command with --score FILLED for --write-masked", path.display()));
+            return Ok(());
+        }
+
+        let outside =
+            self.score.iter().map(|path| evaluation.grade_file(path, &console.warnings()));
+        let mut grades: Vec<Grade> = outside.collect::<Result<_, _>>()?;
+        let all = || {
+            registry.list(ComponentKind::Imputer).iter().map(|(name, _)| name.to_string()).collect()
+        };
+        let imputers: Vec<String> = settings.imputer.as_deref().map_or_else(all, split_list);
+        let bar = console.progress(Some(imputers.len() as u64));
+        for imputer in bar.wrap_iter(imputers.iter()) {
+            bar.set_message(imputer.clone());
+            match evaluation.grade(imputer, registry) {
+                Ok(grade) => grades.push(grade),
+                Err(error) if settings.imputer.is_some() => return Err(error.into()),
+                Err(error) => console.warnings()(&format!("left out: {error}")),
+            }
+        }
+        drop(bar);
+
+        grades.sort_by(|a, b| b.f_score.unwrap_or(0.0).total_cmp(&a.f_score.unwrap_or(0.0)));
+        let format = settings.format.unwrap_or(if io::stdout().is_terminal() {
+            Format::Table
+        } else {
+            Format::Csv
+        });
+        console.write(&print(&grades, format))?;
+        Grade::best(&grades)
+            .iter()
+            .for_each(|best| console.say(&recommendation(best, imputers.contains(&best.imputer))));
+        Ok(())
+    }
+}
+
+fn write_new(path: &Path, bytes: &[u8]) -> Result<(), Error> {
+    let written = OpenOptions::new()
+        .write(true)
+        .create_new(true)
+        .open(path)
+        .and_then(|mut file| file.write_all(bytes));
+    written.map_err(|cause| {
+        Error::data(
+            path.display(),
+            format_args!("cannot write it: {cause}; give --write-masked a new file"),
+        )
+    })
+}
+
+fn print(grades: &[Grade], format: Format) -> Vec<u8> {
+    let figures = |grade: &Grade| {
+        [
+            grade.f_score,
+            grade.error,
+            grade.crps,
+            grade.coverage_90,
+            grade.reliability_gap,
+            grade.microseconds,
+        ]
+    };
+    let lines: Vec<String> = match format {
+        Format::Jsonl => grades
+            .iter()
+            .map(|grade| serde_json::to_string(grade).expect("a grade is plain data"))
+            .collect(),
+        Format::Csv => {
+            let line = |grade: &Grade| {
+                let figures = figures(grade).map(|figure| {
+                    figure.map(|figure| topk_ids_io::significant(figure, 6)).unwrap_or_default()
+                });
+                format!("{},{}", topk_ids_io::csv_field(&grade.imputer), figures.join(","))
+            };
+            ["imputer,f_score,error,crps,coverage_90,reliability_gap,microseconds".to_owned()]
+                .into_iter()
+                .chain(grades.iter().map(line))
+                .collect()
+        }
+        Format::Table => {
+            let width = grades
+                .iter()
+                .map(|grade| printable(&grade.imputer).chars().count())
+                .fold(7, usize::max);
+            let line = |name: &str, [f, error, crps, coverage, gap, time]: [String; 6]| {
+                format!(
+                    "{:<width$}  {f:>7}  {error:>7}  {crps:>7}  {coverage:>9}  {gap:>7}  {time:>8}",
+                    printable(name)
+                )
+            };
+            let units = [
+                (1.0, 3, ""),
+                (100.0, 2, "%"),
+                (100.0, 2, "%"),
+                (100.0, 0, "%"),
+                (1.0, 2, ""),
+                (1.0, 2, ""),
+            ];
+            let cells = |grade: &Grade| {
+                let figures = figures(grade);
+                std::array::from_fn(|at| {
+                    let (factor, places, unit) = units[at];
+                    figures[at].map_or("-".to_owned(), |figure| {
+                        format!("{:.places$}{unit}", factor * figure)
+                    })
+                })
+            };
+            let header = line(
+                "imputer",
+                ["F-score", "error", "CRPS", "90% cover", "p gap", "µs a row"].map(str::to_owned),
+            );
+            [header]
+                .into_iter()
+                .chain(grades.iter().map(|grade| line(&grade.imputer, cells(grade))))
+                .collect()
+        }
+    };
+    (lines.join("\n") + "\n").into_bytes()
+}
+
+fn recommendation(best: &Grade, is_built_in: bool) -> String {
+    let choice = if is_built_in {
+        format!("--imputer {}", best.imputer)
+    } else {
+        format!("the imputer behind {}", best.imputer)
+    };
+    let honesty = match best.coverage_90 {
+        Some(share) if share < 0.85 => {
+            "its distributions are too narrow, so its probabilities are too sure"
+        }
+        Some(share) if share > 0.95 => {
+            "its distributions are wider than they need be, or the values repeat"
+        }
+        Some(_) if best.reliability_gap > Some(0.1) => {
+            "its distributions are honest, but its top-k probabilities are off by more than 0.1"
+        }
+        Some(_) => "its distributions are about as wide as its errors",
+        None => "no hidden cell was imputed",
+    };
+    format!(
+        "recommended {choice}: its F-score is {:.2}, and {honesty}",
+        best.f_score.unwrap_or(0.0)
+    )
+}

@@ -1,0 +1,44 @@
+use rustc_hash::FxHashMap;
+
+use crate::Layout;
+use crate::rows::OwnedRow;
+
+/// A gap of this many rows of one key is an outage: a day, in an hourly log.
+const OUTAGE_ROWS: u32 = 24;
+
+/// Watches for the first outage, whose rows are not independent as the probabilities assume.
+#[derive(Default)]
+pub(crate) struct Gaps {
+    /// For each key that has had a hole, each column's rows since its last value.
+    by_key: FxHashMap<String, Vec<u32>>,
+    has_warned: bool,
+}
+
+impl Gaps {
+    /// A warning, if this row makes the first outage.
+    #[inline]
+    pub(crate) fn observe(&mut self, row: &OwnedRow, layout: &Layout) -> Option<String> {
+        if self.has_warned {
+            return None;
+        }
+        let key = row.key().unwrap_or_default();
+        let is_hole =
+            |column: usize| layout.numbers[column].weight != 0.0 && !row.has_value(column);
+        let gaps = match self.by_key.get_mut(key) {
+            Some(gaps) => gaps,
+            None if (0..row.cells.len()).any(is_hole) => {
+                self.by_key.entry(key.to_owned()).or_insert(vec![0; row.cells.len()])
+            }
+            None => return None,
+        };
+        for (column, gap) in gaps.iter_mut().enumerate() {
+            *gap = (*gap + 1) * u32::from(is_hole(column));
+        }
+        let column = &layout.numbers[gaps.iter().position(|&gap| gap == OUTAGE_ROWS)?].name;
+        *self = Self { has_warned: true, ..Self::default() };
+        let source = row.key().map(|key| format!(" of {key:?}")).unwrap_or_default();
+        Some(format!(
+            "{column:?}{source} has had no value for {OUTAGE_ROWS} rows; the rows of such a gap are ranked as if their errors were independent, so trust their probabilities less"
+        ))
+    }
+}
