@@ -26,7 +26,7 @@ pub(crate) struct Boxes {
 impl Boxes {
     pub(crate) fn any() -> impl Strategy<Value = Self> {
         // An axis with one step is constant, and one with a few is full of duplicates.
-        let axis = (prop_oneof![1..4, 4..60], 0..4, prop::sample::select(&PLACINGS[..]));
+        let axis = (prop_oneof![1..4, 4..60], 0..4_i32, prop::sample::select(&PLACINGS[..]));
         let axes = prop_oneof![4 => vec(axis.clone(), 1..4), 1 => vec(axis, 4..13)];
         let point = || (prop::array::uniform12(0..60_i32), tenths(-50..50));
         let points = prop_oneof![12 => vec(point(), 0..30), 1 => vec(point(), 0..1500)];
