@@ -11,7 +11,9 @@ mod query;
 mod repository;
 mod rule;
 mod schema;
+mod semantics;
 mod standing;
+mod ties;
 
 pub use distribution::{Distribution, Instance};
 pub use error::ComponentError;
@@ -21,7 +23,9 @@ pub use query::Query;
 pub use repository::Repository;
 pub use rule::{Rule, RuleSyntaxError, Within};
 pub use schema::{Schema, UnknownColumn};
+pub use semantics::{Merit, Semantics, UnknownSemantics};
 pub use standing::Standing;
+pub use ties::order_with_ties;
 
 /// A cell with no value. Any NaN means the same; test for it with [`f64::is_nan`].
 pub const MISSING: f64 = f64::NAN;

@@ -1,13 +1,19 @@
-/// The question: which rows are among the `k` highest with a probability above `alpha`?
+use crate::Semantics;
+
+/// The question: which rows are among the `k` highest?
 ///
-/// This is the PT-k query of Definition 7 in the Topk-iDS paper.
+/// By default it is the PT-k query of Definition 7 in the Topk-iDS paper, which asks for those with a
+/// probability above `alpha`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Query {
     /// How many rows are on top in each possible world; at least 1.
     pub k: usize,
-    /// The probability that an answer must exceed; from 0 up to, but not including, 1.
+    /// The probability that an answer must exceed; from 0 up to, but not including, 1. Only
+    /// [`Semantics::PtK`] has one.
     pub alpha: f64,
+    /// What counts as the answer.
+    pub semantics: Semantics,
 }
 
 impl Query {
@@ -15,9 +21,9 @@ impl Query {
     // The last digits keep a difference of exactly 1e-9, such as 0.1^9, clear of rounding error.
     pub const TOLERANCE: f64 = 1.000_01e-9;
 
-    /// A query for the `k` highest with the threshold `alpha`.
+    /// A PT-k query for the `k` highest with the threshold `alpha`.
     pub fn new(k: usize, alpha: f64) -> Self {
-        Self { k, alpha }
+        Self { k, alpha, semantics: Semantics::PtK }
     }
 
     /// The highest probability that is not an answer's.
@@ -26,7 +32,7 @@ impl Query {
         self.alpha + Self::TOLERANCE
     }
 
-    /// Whether a row whose top-k probability is `p` is an answer.
+    /// Whether a row whose top-k probability is `p` is an answer under PT-k.
     #[inline]
     pub fn admits(&self, p: f64) -> bool {
         p > self.threshold()

@@ -1,0 +1,128 @@
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+/// How one answer is drawn from the rankings of all possible worlds.
+///
+/// Where computed values are within [`Query::TOLERANCE`](crate::Query::TOLERANCE) of the best that
+/// remains, the newest row is chosen.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+#[non_exhaustive]
+pub enum Semantics {
+    /// `pt-k`: the rows whose probability of being among the `k` highest exceeds `alpha`.
+    #[default]
+    PtK,
+    /// `pk-topk`: the `k` rows for which that probability is highest.
+    PkTopk,
+    /// `expected-rank`: the `k` rows with the lowest expected number of rows above them.
+    ExpectedRank,
+    /// `u-topk`: the most probable ordered list of `k` rows.
+    UTopk,
+    /// `u-kranks`: for each rank up to `k`, the row most likely to hold it. A row may hold several.
+    UKRanks,
+}
+
+impl Semantics {
+    /// Every semantics.
+    pub const ALL: &[Self] =
+        &[Self::PtK, Self::PkTopk, Self::ExpectedRank, Self::UTopk, Self::UKRanks];
+
+    /// Whether its answer gives each row a rank, so that the same rows in another order are another
+    /// answer.
+    pub fn assigns_ranks(self) -> bool {
+        matches!(self, Self::UTopk | Self::UKRanks)
+    }
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::PtK => "pt-k",
+            Self::PkTopk => "pk-topk",
+            Self::ExpectedRank => "expected-rank",
+            Self::UTopk => "u-topk",
+            Self::UKRanks => "u-kranks",
+        }
+    }
+}
+
+/// A name that no [`Semantics`] has.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("no semantics is named {0:?}; choose from {names}", names = names())]
+pub struct UnknownSemantics(String);
+
+fn names() -> String {
+    Semantics::ALL.iter().map(|semantics| semantics.name()).collect::<Vec<_>>().join(", ")
+}
+
+impl fmt::Display for Semantics {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl FromStr for Semantics {
+    type Err = UnknownSemantics;
+
+    fn from_str(text: &str) -> Result<Self, UnknownSemantics> {
+        let named = Self::ALL.iter().find(|semantics| semantics.name() == text);
+        named.copied().ok_or_else(|| UnknownSemantics(text.to_owned()))
+    }
+}
+
+impl TryFrom<String> for Semantics {
+    type Error = UnknownSemantics;
+
+    fn try_from(text: String) -> Result<Self, UnknownSemantics> {
+        text.parse()
+    }
+}
+
+impl From<Semantics> for String {
+    fn from(semantics: Semantics) -> Self {
+        semantics.to_string()
+    }
+}
+
+/// The figure for which a [`Semantics`] chose a row.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Merit {
+    /// Under `pt-k` and `pk-topk`: its probability of being among the `k` highest.
+    TopK,
+    /// Under `expected-rank`: the expected number of rows above it, which is 0 for a sure leader.
+    ExpectedRank(f64),
+    /// Under `u-topk`: its place in the most probable list.
+    List {
+        /// Counted from 1.
+        rank: u32,
+        /// The probability of the whole list, in its order.
+        p: f64,
+    },
+    /// Under `u-kranks`: a rank that no row is more likely to hold.
+    Rank {
+        /// Counted from 1.
+        rank: u32,
+        /// The probability that it holds exactly this rank.
+        p: f64,
+    },
+}
+
+impl Merit {
+    /// The row's rank, if the semantics [assigns one](Semantics::assigns_ranks).
+    pub fn rank(self) -> Option<u32> {
+        match self {
+            Self::List { rank, .. } | Self::Rank { rank, .. } => Some(rank),
+            Self::TopK | Self::ExpectedRank(_) => None,
+        }
+    }
+
+    /// The expected rank, or the probability of the list or of the rank.
+    pub fn value(self) -> Option<f64> {
+        match self {
+            Self::ExpectedRank(value) => Some(value),
+            Self::List { p, .. } | Self::Rank { p, .. } => Some(p),
+            Self::TopK => None,
+        }
+    }
+}
