@@ -13,8 +13,12 @@
 //! # Ok::<(), topk_ids_oracle::TooManyWorlds>(())
 //! ```
 
+mod semantics;
+
 use num_bigint::{BigInt, BigUint};
 use num_traits::{One, ToPrimitive, Zero};
+
+pub use semantics::{Chosen, expected_rank, pk_topk, u_kranks, u_topk};
 
 /// An exact probability.
 pub type Fraction = num_rational::BigRational;
@@ -48,12 +52,25 @@ pub fn top_k_probabilities<S: PartialOrd>(
     window: &[Vec<(S, f64)>],
     k: usize,
 ) -> Result<Vec<Fraction>, TooManyWorlds> {
+    let mut on_top = vec![BigInt::zero(); window.len()];
+    let total = for_each_world(window, |ranking, weight| {
+        for &row in ranking.iter().take(k) {
+            on_top[row] += weight;
+        }
+    })?;
+    Ok(on_top.into_iter().map(|weight| Fraction::new(weight, total.clone())).collect())
+}
+
+/// Shows `visit` each world's rows, highest first, and its weight. Returns the sum of the weights.
+fn for_each_world<S: PartialOrd>(
+    window: &[Vec<(S, f64)>],
+    mut visit: impl FnMut(&[usize], &BigInt),
+) -> Result<BigInt, TooManyWorlds> {
     let worlds: BigUint = window.iter().map(|row| BigUint::from(row.len())).product();
     if worlds > MAX_WORLDS.into() {
         return Err(TooManyWorlds { worlds });
     }
     let weights: Vec<Vec<BigInt>> = window.iter().map(|row| whole_weights(row)).collect();
-    let mut on_top = vec![BigInt::zero(); window.len()];
     let mut total = BigInt::zero();
     let mut world = vec![0; window.len()];
     loop {
@@ -62,9 +79,7 @@ pub fn top_k_probabilities<S: PartialOrd>(
         let mut ranking: Vec<usize> = (0..window.len()).rev().collect();
         // The sort is stable, so equal scores stay newest first.
         ranking.sort_by(|&a, &b| score(b).partial_cmp(score(a)).expect("scores are ordered"));
-        for &row in ranking.iter().take(k) {
-            on_top[row] += &weight;
-        }
+        visit(&ranking, &weight);
         total += weight;
 
         let Some(row) = (0..window.len()).find(|&row| world[row] + 1 < window[row].len()) else {
@@ -73,7 +88,7 @@ pub fn top_k_probabilities<S: PartialOrd>(
         world[..row].fill(0);
         world[row] += 1;
     }
-    Ok(on_top.into_iter().map(|weight| Fraction::new(weight, total.clone())).collect())
+    Ok(total)
 }
 
 /// The PT-k answer: the position and probability of each row whose probability exceeds `alpha` by
@@ -83,10 +98,19 @@ pub fn answer<S: PartialOrd>(
     k: usize,
     alpha: f64,
 ) -> Result<Vec<(usize, f64)>, TooManyWorlds> {
-    let threshold = exact(alpha) + Fraction::new(BigInt::one(), 1_000_000_000.into());
+    let threshold = exact(alpha) + tolerance();
     let probabilities = top_k_probabilities(window, k)?.into_iter().enumerate();
     let answers = probabilities.filter(|(_, p)| *p > threshold);
-    Ok(answers.map(|(row, p)| (row, p.to_f64().expect("a probability is small"))).collect())
+    Ok(answers.map(|(row, p)| (row, rounded(&p))).collect())
+}
+
+/// Values this close count as equal.
+fn tolerance() -> Fraction {
+    Fraction::new(BigInt::one(), 1_000_000_000.into())
+}
+
+fn rounded(value: &Fraction) -> f64 {
+    value.to_f64().expect("a probability or a rank is small")
 }
 
 /// The shortest decimal that reads as `number`, so that 0.1 is one tenth.
