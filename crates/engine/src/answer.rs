@@ -1,6 +1,6 @@
 use std::{fmt, slice};
 
-use topk_ids_model::{Distribution, Interval, Keys};
+use topk_ids_model::{Distribution, Interval, Keys, Merit};
 use topk_ids_synopsis::{Ranked, Slot};
 
 use crate::store::{Resolved, Store};
@@ -15,6 +15,8 @@ pub struct Answer<'a> {
     pub p: f64,
     /// Its expected score.
     pub score: f64,
+    /// What the [semantics](crate::EngineBuilder::semantics) chose it for.
+    pub merit: Merit,
 }
 
 /// A row that is, or has just stopped being, an answer.
@@ -84,6 +86,9 @@ pub struct ImputedCell {
 }
 
 /// A difference between two successive answers.
+///
+/// Under a semantics that [assigns ranks](crate::Semantics::assigns_ranks), a row whose ranks change
+/// leaves once, and then enters once for each rank that it now holds.
 #[derive(Clone, Copy, Debug)]
 pub enum Change<'a> {
     /// The row is no longer an answer.
@@ -99,6 +104,8 @@ pub(crate) struct Rows<'a> {
 }
 
 /// The current answers, best first: by probability, then expected score, then newer first.
+///
+/// Under a semantics with a [`Merit`] of its own they come by expected rank, or by rank.
 #[derive(Clone)]
 pub struct Answers<'a> {
     pub(crate) rows: Rows<'a>,
@@ -110,10 +117,10 @@ impl<'a> Iterator for Answers<'a> {
 
     #[inline]
     fn next(&mut self) -> Option<Answer<'a>> {
-        let &Ranked { slot, p, .. } = self.ranked.next()?;
+        let &Ranked { slot, p, merit, .. } = self.ranked.next()?;
         let row = RankedRow { rows: self.rows, slot };
         let score = row.resolved().expected_score;
-        Some(Answer { row, p, score })
+        Some(Answer { row, p, score, merit })
     }
 
     fn size_hint(&self) -> (usize, Option<usize>) {

@@ -2,7 +2,7 @@ use std::num::NonZeroU64;
 use std::sync::Arc;
 
 use topk_ids_impute::{Dependency, Imputer};
-use topk_ids_model::{MAX_MAGNITUDE, Query, Repository, Rule, Schema};
+use topk_ids_model::{MAX_MAGNITUDE, Query, Repository, Rule, Schema, Semantics};
 use topk_ids_synopsis::WindowSynopsis;
 
 use crate::ranking::Ranking;
@@ -35,6 +35,7 @@ use crate::{BuildError, Engine, Method, Registry, Scale, Stats};
 pub struct EngineBuilder {
     schema: Schema,
     query: Query,
+    is_alpha_set: bool,
     window: u64,
     weights: Option<Vec<(String, f64)>>,
     scale: Scale,
@@ -61,6 +62,7 @@ impl EngineBuilder {
         Self {
             schema,
             query: Query::new(Self::DEFAULT_K, Self::DEFAULT_ALPHA),
+            is_alpha_set: false,
             window: Self::DEFAULT_WINDOW,
             weights: None,
             scale: Scale::None,
@@ -80,9 +82,26 @@ impl EngineBuilder {
         self
     }
 
-    /// The probability that an answer must exceed; at least 0 and below 1.
+    /// The probability that an answer must exceed; at least 0 and below 1. Only PT-k takes one.
     pub fn alpha(mut self, alpha: f64) -> Self {
         self.query.alpha = alpha;
+        Self { is_alpha_set: true, ..self }
+    }
+
+    /// What counts as the answer: by default PT-k. The others take no [`alpha`](Self::alpha) and no
+    /// [`pruners`](Self::pruners), and need a synopsis that supports them, as the default one does.
+    ///
+    /// ```
+    /// use topk_ids::{Engine, Merit, Semantics};
+    ///
+    /// let mut engine = Engine::builder(["a"]).k(2).semantics(Semantics::ExpectedRank).build()?;
+    /// engine.push_batch([[3.0], [5.0], [1.0]].iter(), |_, _| {})?;
+    /// let second = engine.answer()?.nth(1).unwrap();
+    /// assert_eq!((second.row.number(), second.merit), (1, Merit::ExpectedRank(1.0)));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn semantics(mut self, semantics: Semantics) -> Self {
+        self.query.semantics = semantics;
         self
     }
 
@@ -218,6 +237,13 @@ impl EngineBuilder {
     fn check_numbers(&self) -> Result<NonZeroU64, BuildError> {
         if self.query.k == 0 {
             return Err(BuildError::setting("k", "at least 1", 0));
+        }
+        if self.is_alpha_set && self.query.semantics != Semantics::PtK {
+            return Err(BuildError::OnlyForPtK {
+                setting: "alpha",
+                semantics: self.query.semantics,
+                reason: "that lists k rows, however probable they are",
+            });
         }
         if !(0.0..1.0).contains(&self.query.alpha) {
             return Err(BuildError::setting("alpha", "at least 0 and below 1", self.query.alpha));

@@ -108,7 +108,8 @@ impl Engine {
     /// The rows that are probably among the `k` highest now.
     ///
     /// # Errors
-    /// If the synopsis refuses the window, as `oracle` does a large one.
+    /// If the synopsis refuses the window, as `oracle` does a large one, or `u-topk` one that is past
+    /// its search limit.
     pub fn answer(&mut self) -> Result<Answers<'_>, Error> {
         let t = self.t();
         (self.ranking.answer(&self.scoring)).map_err(|reason| Error::Unanswerable { t, reason })?;
@@ -126,7 +127,7 @@ impl Engine {
         let (mut left, mut entered): (&[Slot], &[Ranked]) = (&[], &[]);
         if self.ranking.has_unreported_changes() {
             let t = self.t();
-            (self.ranking.report(&self.scoring))
+            (self.ranking.report(&self.scoring, self.query.semantics.assigns_ranks()))
                 .map_err(|reason| Error::Unanswerable { t, reason })?;
             (left, entered) = (&self.ranking.left, &self.ranking.listed);
         }

@@ -1,4 +1,4 @@
-use topk_ids_model::{ComponentError, MAX_MAGNITUDE, UnknownColumn};
+use topk_ids_model::{ComponentError, MAX_MAGNITUDE, Semantics, UnknownColumn};
 
 use crate::ComponentKind;
 
@@ -62,6 +62,17 @@ pub enum BuildError {
         allowed: &'static str,
         /// What it was.
         value: String,
+    },
+    /// A setting that only [`Semantics::PtK`] has was given with another semantics.
+    #[error("{setting} cannot be used with {semantics}: {reason}; leave it out, or use pt-k")]
+    #[non_exhaustive]
+    OnlyForPtK {
+        /// Which one, as the builder names it.
+        setting: &'static str,
+        /// The semantics that was chosen.
+        semantics: Semantics,
+        /// Why the two do not go together.
+        reason: &'static str,
     },
     /// A weight names no column.
     #[error("weights: {0}")]

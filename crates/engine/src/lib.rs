@@ -47,8 +47,8 @@ pub use row::Row;
 pub use scorer::Scale;
 pub use stats::Stats;
 pub use topk_ids_model::{
-    Distribution, Instance, Interval, MAX_MAGNITUDE, MISSING, Query, Repository, Rule,
-    RuleSyntaxError, Schema, UnknownColumn, Within,
+    Distribution, Instance, Interval, MAX_MAGNITUDE, MISSING, Merit, Query, Repository, Rule,
+    RuleSyntaxError, Schema, Semantics, UnknownColumn, UnknownSemantics, Within,
 };
 
 /// The four traits that can be implemented from outside, and the types that they speak in.

@@ -1,4 +1,4 @@
-use topk_ids_model::{ComponentError, Query};
+use topk_ids_model::{ComponentError, Merit, Query, Semantics};
 use topk_ids_synopsis::{Effect, LiveRow, LiveRows, Ranked, Slot, WindowSynopsis};
 
 /// The possible-worlds oracle in the place of a synopsis.
@@ -33,14 +33,39 @@ impl WindowSynopsis for Oracle {
         let scores =
             |&slot: &Slot| rows.resolve(slot).instances().iter().map(|i| (i.value, i.p)).collect();
         let window: Vec<Vec<_>> = self.window.iter().map(scores).collect();
-        let exact = topk_ids_oracle::answer(&window, self.query.k, self.query.alpha).map_err(
-            |refusal| {
-                ComponentError::refused(format!(
-                    "{refusal}; use a smaller window, fewer instances or another synopsis"
-                ))
-            },
-        )?;
-        answers.extend(exact.into_iter().map(|(row, p)| Ranked::new(self.window[row], p)));
+        let Query { k, alpha, semantics, .. } = self.query;
+        let too_large = |refusal| {
+            ComponentError::refused(format!(
+                "{refusal}; use a smaller window, fewer instances or another synopsis"
+            ))
+        };
+        let (chosen, merit): (_, fn(u32, f64) -> Merit) = match semantics {
+            Semantics::PtK => {
+                let exact = topk_ids_oracle::answer(&window, k, alpha).map_err(too_large)?;
+                answers.extend(exact.into_iter().map(|(row, p)| Ranked::new(self.window[row], p)));
+                return Ok(());
+            }
+            Semantics::PkTopk => (topk_ids_oracle::pk_topk(&window, k), |_, _| Merit::TopK),
+            Semantics::ExpectedRank => {
+                (topk_ids_oracle::expected_rank(&window, k), |_, above| Merit::ExpectedRank(above))
+            }
+            Semantics::UTopk => {
+                (topk_ids_oracle::u_topk(&window, k), |rank, p| Merit::List { rank, p })
+            }
+            Semantics::UKRanks => {
+                (topk_ids_oracle::u_kranks(&window, k), |rank, p| Merit::Rank { rank, p })
+            }
+            other => return Err(ComponentError::refused(format!("it does not answer {other}"))),
+        };
+        for (rank, chosen) in (1..).zip(chosen.map_err(too_large)?) {
+            let ranked = Ranked::new(self.window[chosen.row], chosen.p);
+            answers.push(ranked.with_merit(merit(rank, chosen.merit)));
+        }
         Ok(())
+    }
+
+    fn supports(&self, semantics: Semantics) -> bool {
+        use Semantics::{ExpectedRank, PkTopk, PtK, UKRanks, UTopk};
+        matches!(semantics, PtK | PkTopk | ExpectedRank | UTopk | UKRanks)
     }
 }

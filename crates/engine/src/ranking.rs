@@ -1,6 +1,7 @@
+use std::collections::BTreeSet;
 use std::num::NonZeroU64;
 
-use topk_ids_model::{ComponentError, Interval, KeyId};
+use topk_ids_model::{ComponentError, Interval, KeyId, Merit};
 use topk_ids_synopsis::{Effect, LiveRow, LiveRows, Ranked, Slot, WindowSynopsis};
 use topk_ids_window::CountWindow;
 
@@ -28,7 +29,7 @@ pub(crate) struct Ranking {
     pub(crate) stats: Stats,
     /// Whether the answer's rows may differ from `reported`.
     unreported: bool,
-    /// The rows whose `reported` flag is set.
+    /// The rows whose `reported` flag is set. Where ranks are assigned, the holder of each in turn.
     reported: Vec<Slot>,
     /// Reported rows that have expired. They keep their slots until their leaving is reported.
     departed: Vec<Slot>,
@@ -98,8 +99,12 @@ impl Ranking {
         synopsis.answer(&mut view, &mut listed)?;
         for answer in &mut listed {
             view.resolve(answer.slot);
-            // Digits past the 12th are rounding error, and would show a sure row as 0.9999999999999999.
-            answer.p = ((answer.p * 1e12).round() / 1e12).min(1.0);
+            answer.p = rounded(answer.p).min(1.0);
+            match &mut answer.merit {
+                Merit::ExpectedRank(above) => *above = rounded(*above),
+                Merit::List { p, .. } | Merit::Rank { p, .. } => *p = rounded(*p).min(1.0),
+                _ => {}
+            }
         }
         self.listed = listed;
         Ok(())
@@ -111,16 +116,28 @@ impl Ranking {
     }
 
     /// Lists the rows that have entered the answer since the last report, best first, and those that
-    /// have left it, oldest first.
-    pub(crate) fn report(&mut self, scoring: &Scoring) -> Result<(), ComponentError> {
+    /// have left it, oldest first. If the semantics `assigns_ranks`, a row whose ranks changed does both.
+    pub(crate) fn report(
+        &mut self,
+        scoring: &Scoring,
+        assigns_ranks: bool,
+    ) -> Result<(), ComponentError> {
         self.list(scoring)?;
         let store = &mut self.store;
         self.left.clear();
         std::mem::swap(&mut self.left, &mut self.reported);
         self.reported.extend(self.listed.iter().map(|answer| answer.slot));
-        // Clearing the flags of the current answers leaves them set on just the rows that left.
-        self.listed.retain(|answer| !std::mem::take(&mut store.head_mut(answer.slot).reported));
-        self.left.retain(|&slot| std::mem::take(&mut store.head_mut(slot).reported));
+        if assigns_ranks {
+            self.left.iter().for_each(|&slot| store.head_mut(slot).reported = false);
+            let moved = moved(&self.left, &self.reported);
+            self.listed.retain(|answer| moved.contains(&answer.slot));
+            let mut leaving = moved;
+            self.left.retain(|slot| leaving.remove(slot));
+        } else {
+            // Clearing the flags of the current answers leaves them set on just the rows that left.
+            self.listed.retain(|answer| !std::mem::take(&mut store.head_mut(answer.slot).reported));
+            self.left.retain(|&slot| std::mem::take(&mut store.head_mut(slot).reported));
+        }
         for &slot in &self.reported {
             store.head_mut(slot).reported = true;
         }
@@ -148,4 +165,15 @@ impl Ranking {
     pub(crate) fn pruned(&self) -> &[u64] {
         self.synopsis.pruned()
     }
+}
+
+/// Digits past the 12th are rounding error, and would show a sure row as 0.9999999999999999.
+fn rounded(figure: f64) -> f64 {
+    (figure * 1e12).round() / 1e12
+}
+
+/// The rows that have lost or won a rank. A reported row keeps its slot, so slots tell rows apart.
+fn moved(before: &[Slot], after: &[Slot]) -> BTreeSet<Slot> {
+    let ranks = (0..before.len().max(after.len())).map(|at| [before.get(at), after.get(at)]);
+    ranks.filter(|[old, new]| old != new).flatten().flatten().copied().collect()
 }

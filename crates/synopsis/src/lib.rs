@@ -1,11 +1,14 @@
 //! Window synopses: each keeps what it needs of the live rows to say which are answers.
 
+mod choice;
 mod instance_list;
 mod lazy;
+mod likeliest_list;
 mod live_rows;
 mod poisson_binomial;
 mod ptk;
 mod recompute;
+mod step;
 mod synopsis;
 mod tdl;
 

@@ -41,6 +41,11 @@ impl PoissonBinomial {
         }
     }
 
+    /// The chances of exactly 0, 1, 2, ... events.
+    pub(crate) fn exactly(&self) -> &[f64] {
+        &self.exactly
+    }
+
     /// The chance of fewer than `count` events, which must not exceed the limit.
     pub(crate) fn fewer_than(&self, count: usize) -> f64 {
         self.exactly.iter().take(count).sum()

@@ -1,4 +1,4 @@
-use topk_ids_model::ComponentError;
+use topk_ids_model::{ComponentError, Merit, Semantics};
 
 use crate::{LiveRow, LiveRows, Slot};
 
@@ -14,11 +14,19 @@ pub trait WindowSynopsis: Send {
     fn remove(&mut self, slot: Slot, rows: &mut dyn LiveRows) -> Effect;
 
     /// Appends every answer, in any order, with its current probability to within 1e-9.
+    ///
+    /// Under a semantics that chooses for another [`Merit`] than that probability, it appends them
+    /// best first, and a row once for each rank that it holds.
     fn answer(
         &mut self,
         rows: &mut dyn LiveRows,
         answers: &mut Vec<Ranked>,
     ) -> Result<(), ComponentError>;
+
+    /// Whether it can answer a query with this semantics. An engine refuses to be built if not.
+    fn supports(&self, semantics: Semantics) -> bool {
+        semantics == Semantics::PtK
+    }
 
     /// How many rows each of its pruners has ruled out; empty if it asks none.
     fn pruned(&self) -> &[u64] {
@@ -26,7 +34,8 @@ pub trait WindowSynopsis: Send {
     }
 }
 
-/// What an insertion or a removal did to the set of rows that are answers.
+/// What an insertion or a removal did to the set of rows that are answers, and to their ranks under a
+/// semantics that [assigns them](Semantics::assigns_ranks).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[must_use]
 pub enum Effect {
@@ -44,11 +53,19 @@ pub struct Ranked {
     pub slot: Slot,
     /// Its probability of being among the `k` highest.
     pub p: f64,
+    /// What it was chosen for.
+    pub merit: Merit,
 }
 
 impl Ranked {
     /// The row in `slot` is among the `k` highest with probability `p`.
     pub fn new(slot: Slot, p: f64) -> Self {
-        Self { slot, p }
+        Self { slot, p, merit: Merit::TopK }
+    }
+
+    /// The same row, chosen for this `merit`.
+    #[must_use]
+    pub fn with_merit(self, merit: Merit) -> Self {
+        Self { merit, ..self }
     }
 }

@@ -1,7 +1,7 @@
 use std::cell::RefCell;
 
 use topk_ids_impute::Imputer;
-use topk_ids_model::{ComponentError, Query};
+use topk_ids_model::{ComponentError, Query, Semantics};
 use topk_ids_prune::Pruners;
 use topk_ids_synopsis::WindowSynopsis;
 
@@ -67,13 +67,22 @@ impl<'a> Assembly<'a> {
     }
 
     pub(crate) fn synopsis(&self, query: Query) -> Result<Box<dyn WindowSynopsis>, BuildError> {
-        let build_pruners =
-            |defaults: &[&str]| self.pruners(defaults).map_err(|error| self.pass_on(error));
+        let (semantics, may_prune) = (query.semantics, query.semantics == Semantics::PtK);
+        if !may_prune && self.choices.pruners.as_ref().is_some_and(|chosen| !chosen.is_empty()) {
+            let reason = "a pruner shows that a row stays at or below alpha, and such a row can still be among the best k";
+            return Err(BuildError::OnlyForPtK { setting: "pruners", semantics, reason });
+        }
+        let build_pruners = |defaults: &[&str]| {
+            self.pruners(if may_prune { defaults } else { &[] })
+                .map_err(|error| self.pass_on(error))
+        };
         let setup = SynopsisSetup { query, build_pruners: &build_pruners };
         let choice = self.choices.synopsis.as_deref().unwrap_or(builtin::DEFAULT_SYNOPSIS);
         let synopsis = self.registry.synopses.find(choice)?;
         self.note(&synopsis);
-        synopsis.build(|make, options| make(&setup, options)).map_err(|error| self.cause_of(error))
+        synopsis
+            .build(|make, options| supporting(semantics, make(&setup, options)?))
+            .map_err(|error| self.cause_of(error))
     }
 
     fn pruners(&self, defaults: &[&str]) -> Result<Pruners, BuildError> {
@@ -110,4 +119,19 @@ impl<'a> Assembly<'a> {
     fn cause_of(&self, error: BuildError) -> BuildError {
         self.inner_error.take().unwrap_or(error)
     }
+}
+
+fn supporting(
+    semantics: Semantics,
+    synopsis: Box<dyn WindowSynopsis>,
+) -> Result<Box<dyn WindowSynopsis>, ComponentError> {
+    if synopsis.supports(semantics) {
+        return Ok(synopsis);
+    }
+    let supported = Semantics::ALL.iter().filter(|&&other| synopsis.supports(other));
+    Err(ComponentError::refused(format!(
+        "it answers only {}; for {semantics} use the synopsis {}",
+        supported.map(Semantics::to_string).collect::<Vec<_>>().join(", "),
+        builtin::DEFAULT_SYNOPSIS
+    )))
 }

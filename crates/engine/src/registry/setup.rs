@@ -82,6 +82,7 @@ impl SynopsisSetup<'_> {
     }
 
     /// The pruners that the user chose, or if they made no choice, those named in `defaults`.
+    /// There are none under another semantics than PT-k.
     ///
     /// # Errors
     /// If one is unknown or refuses its options.

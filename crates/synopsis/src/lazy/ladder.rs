@@ -2,28 +2,8 @@ use std::cmp::Reverse;
 
 use topk_ids_model::{Distribution, Standing};
 
+use crate::step::Step;
 use crate::{Ranked, Slot};
-
-/// One instance of a row on the ladder.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Step {
-    pub(super) standing: Standing,
-    pub(super) slot: Slot,
-    /// The row's chance of a higher instance: exactly 0 at its top.
-    pub(super) before: f64,
-    /// Its chance of this instance or a higher one: exactly 1 at its bottom, and less elsewhere.
-    pub(super) after: f64,
-}
-
-impl Step {
-    pub(super) fn is_top(&self) -> bool {
-        self.before == 0.0
-    }
-
-    pub(super) fn is_bottom(&self) -> bool {
-        self.after == 1.0
-    }
-}
 
 /// The rows that reach above the cut, and all their instances from high to low.
 #[derive(Default)]
@@ -39,15 +19,7 @@ pub(super) struct Ladder {
 
 impl Ladder {
     pub(super) fn add(&mut self, slot: Slot, number: u64, scores: &Distribution) {
-        let instances = scores.instances();
-        let mut before = 0.0;
-        for (nth, instance) in (1..).zip(instances) {
-            let is_bottom = nth == instances.len();
-            let after = if is_bottom { 1.0 } else { (before + instance.p).min(1_f64.next_down()) };
-            let standing = Standing::new(instance.value, number);
-            self.steps.push(Step { standing, slot, before, after });
-            before = after;
-        }
+        self.steps.extend(Step::of_row(slot, number, scores));
         self.unsorted = true;
         self.rows.push((slot, Standing::new(scores.range().high, number)));
         *slot.entry(&mut self.probabilities) = Some(0.0);
@@ -109,6 +81,11 @@ impl Ladder {
             let so_far = p.filter(|_| !step.is_top()).unwrap_or(0.0);
             *p = Some(so_far + (step.after - step.before) * chance);
         }
+    }
+
+    /// The top-k probability of any live row: one that is not here has next to none.
+    pub(super) fn probability(&self, slot: Slot) -> f64 {
+        self.probabilities.get(slot.index()).copied().flatten().unwrap_or(0.0)
     }
 
     pub(super) fn probabilities(&self) -> impl Iterator<Item = Ranked> {

@@ -3,7 +3,7 @@ use topk_ids_model::Query;
 /// Covers the instances under the cut, and rounding.
 const ERROR: f64 = 1e-11;
 
-/// How much can come and go before any row's probability could cross `alpha`.
+/// How much can come and go before any row's probability could cross `alpha`, or a rival's.
 ///
 /// Take the window `W` of the last refresh. In a world where no arrival since would be in the top k
 /// of `W`, every row on top of `W` still is. In a world where no row that has expired was in the top k
@@ -34,6 +34,16 @@ impl Margin {
             }
         }
         margin
+    }
+
+    /// The margin of a choice whose winners are ahead by `lead`.
+    ///
+    /// The top k, in order, differ from those of `W` only in the worlds that are charged for. So no
+    /// probability of a row, a rank or a list moves by more than the two sums together. With each under
+    /// a quarter of the lead, a winner and a loser cannot meet.
+    pub(super) fn of_lead(lead: f64) -> Self {
+        let share = (lead - Query::TOLERANCE) / 4.0 - ERROR;
+        Self { fall: share, rise: share, outsider: 0.0 }
     }
 
     /// A row arrives whose probability against `W` is at most `p`.

@@ -1,17 +1,22 @@
 mod dormant;
+mod expected_rank;
+mod holders;
 mod ladder;
 mod margin;
 mod pruning;
 mod sweep;
 
-use topk_ids_model::{ComponentError, Query, Standing};
+use topk_ids_model::{ComponentError, Merit, Query, Semantics, Standing};
 use topk_ids_prune::Pruners;
 
 use self::dormant::Dormant;
+use self::expected_rank::ExpectedRanks;
 use self::ladder::Ladder;
 use self::margin::Margin;
 use self::pruning::Pruning;
 use self::sweep::Sweep;
+use crate::choice::{likeliest_holders, likeliest_rows};
+use crate::likeliest_list::likeliest_list;
 use crate::{Effect, LiveRow, LiveRows, Ranked, Slot, WindowSynopsis};
 
 /// The tuned path: almost no row ever matters, so do almost nothing for it.
@@ -28,6 +33,9 @@ use crate::{Effect, LiveRow, LiveRows, Ranked, Slot, WindowSynopsis};
 ///
 /// It needs no pruners. Given some, it asks them about the rows above the cut that are no answers, and
 /// keeps no margin for those that they rule out.
+///
+/// Under `pk-topk`, `u-topk` and `u-kranks` the margin is the winners' lead. Under `expected-rank` the cut
+/// serves only for the top-k probabilities, and every row is imputed.
 pub struct Lazy {
     query: Query,
     /// Every live row is in exactly one of `dormant` and `ladder`.
@@ -40,6 +48,9 @@ pub struct Lazy {
     pruning: Pruning,
     /// Whether nothing has come or gone above the cut since the last refresh.
     fresh: bool,
+    /// What the last refresh chose, under the semantics that choose among the rows above the cut.
+    chosen: Result<Vec<(Slot, Merit)>, ComponentError>,
+    expected_ranks: Option<Box<ExpectedRanks>>,
 }
 
 impl Lazy {
@@ -54,6 +65,9 @@ impl Lazy {
             margin: Margin::SPENT,
             pruning: Pruning::new(pruners),
             fresh: false,
+            chosen: Ok(Vec::new()),
+            expected_ranks: (query.semantics == Semantics::ExpectedRank)
+                .then(|| Box::new(ExpectedRanks::new(query.k))),
         }
     }
 
@@ -89,11 +103,43 @@ impl Lazy {
             batch *= 2;
         };
         self.ladder.shed_below(self.cut, |slot, top| self.dormant.insert(slot, top));
-        self.sweep.run(self.query.k, &self.ladder.steps()[..above_cut]);
+        let (k, steps) = (self.query.k, &self.ladder.steps()[..above_cut]);
+        let mut holders = Vec::new();
+        if self.query.semantics == Semantics::UKRanks {
+            holders = holders::of_each_rank(k, steps, &mut self.sweep);
+        } else {
+            self.sweep.run(k, steps);
+        }
         self.ladder.set_probabilities(self.sweep.chances());
-        self.pruning.ask(&self.query, &self.ladder, rows);
-        self.margin = Margin::new(&self.query, self.candidates(rows).map(|row| row.p));
+        self.margin = self.choose(above_cut, &holders, rows);
         self.fresh = true;
+    }
+
+    /// Settles the answer from a swept ladder, and returns its margin.
+    fn choose(
+        &mut self,
+        above_cut: usize,
+        holders: &[Vec<(Slot, f64)>],
+        rows: &dyn LiveRows,
+    ) -> Margin {
+        let k = self.query.k;
+        let choice = match self.query.semantics {
+            Semantics::PtK => {
+                self.pruning.ask(&self.query, &self.ladder, rows);
+                return Margin::new(&self.query, self.candidates(rows).map(|row| row.p));
+            }
+            Semantics::PkTopk => Ok(likeliest_rows(
+                k,
+                self.ladder.probabilities().map(|row| (row.slot, row.p)),
+                rows,
+            )),
+            Semantics::UTopk => likeliest_list(k, &self.ladder.steps()[..above_cut], rows),
+            Semantics::UKRanks => Ok(likeliest_holders(holders, rows)),
+            _ => return Margin::SPENT,
+        };
+        let margin = choice.as_ref().map_or(Margin::SPENT, |choice| Margin::of_lead(choice.lead));
+        self.chosen = choice.map(|choice| choice.rows);
+        margin
     }
 
     /// Moves the dormant row with the highest score to the ladder, if that score reaches the cut.
@@ -122,32 +168,39 @@ impl Lazy {
         self.ladder.probabilities().filter(|row| !self.pruning.has_ruled_out(row.slot, rows))
     }
 
+    /// A tie leaves no margin at all, but holds for as long as nothing comes or goes above the cut.
+    fn is_in_doubt(&self) -> bool {
+        self.margin.is_spent() && !self.fresh
+    }
+
     fn effect(&self) -> Effect {
-        if self.margin.is_spent() { Effect::MembersMayDiffer } else { Effect::SameMembers }
+        if self.is_in_doubt() { Effect::MembersMayDiffer } else { Effect::SameMembers }
     }
 }
 
 impl WindowSynopsis for Lazy {
     fn insert(&mut self, row: &LiveRow, rows: &mut dyn LiveRows) -> Effect {
         let mut bound = Standing::new(row.bounds.high, row.number);
-        if bound >= self.cut {
-            if self.margin.is_spent() {
-                self.fresh = false;
-            } else {
-                bound = self.examine(row, rows);
-            }
+        if bound >= self.cut && !self.is_in_doubt() {
+            bound = self.examine(row, rows);
         }
         self.dormant.insert(row.slot, bound);
-        self.effect()
+        match &mut self.expected_ranks {
+            None => self.effect(),
+            Some(ranks) => ranks.insert(row.slot, rows),
+        }
     }
 
-    fn remove(&mut self, slot: Slot, _: &mut dyn LiveRows) -> Effect {
+    fn remove(&mut self, slot: Slot, rows: &mut dyn LiveRows) -> Effect {
         // A dormant row above the cut arrived after the last refresh, and has been paid for.
         if !self.dormant.remove(slot) {
             self.margin.expiry(self.ladder.remove(slot));
             self.fresh = false;
         }
-        self.effect()
+        match &mut self.expected_ranks {
+            None => self.effect(),
+            Some(ranks) => ranks.remove(slot, rows),
+        }
     }
 
     fn answer(
@@ -158,8 +211,22 @@ impl WindowSynopsis for Lazy {
         if !self.fresh {
             self.refresh(rows);
         }
-        answers.extend(self.candidates(rows).filter(|row| self.query.admits(row.p)));
+        if self.query.semantics == Semantics::PtK {
+            answers.extend(self.candidates(rows).filter(|row| self.query.admits(row.p)));
+            return Ok(());
+        }
+        if let Some(ranks) = &mut self.expected_ranks {
+            self.chosen = Ok(ranks.choose(rows));
+        }
+        for &(slot, merit) in self.chosen.as_ref().map_err(Clone::clone)? {
+            answers.push(Ranked::new(slot, self.ladder.probability(slot)).with_merit(merit));
+        }
         Ok(())
+    }
+
+    fn supports(&self, semantics: Semantics) -> bool {
+        use Semantics::{ExpectedRank, PkTopk, PtK, UKRanks, UTopk};
+        matches!(semantics, PtK | PkTopk | ExpectedRank | UTopk | UKRanks)
     }
 
     fn pruned(&self) -> &[u64] {

@@ -2,7 +2,7 @@ use std::ops::Range;
 
 use topk_ids_model::Standing;
 
-use super::ladder::Step;
+use crate::step::Step;
 
 /// Finds, for each step above the cut, the chance that fewer than `k` other rows are above it.
 ///
@@ -41,6 +41,24 @@ impl Sweep {
     pub(super) fn run(&mut self, k: usize, steps: &[Step]) {
         self.k = k;
         self.link(steps);
+        self.sweep(steps, &mut |_, _, _| {});
+    }
+
+    /// Also shows `visit` every step in turn, with the number of rows that are surely above it and the
+    /// chances that exactly 0, 1, ... more are.
+    pub(super) fn run_with_laws(
+        &mut self,
+        k: usize,
+        steps: &[Step],
+        mut visit: impl FnMut(&Step, usize, &[f64]),
+    ) {
+        self.k = k;
+        self.link(steps);
+        self.first_contested = 0;
+        self.sweep(steps, &mut visit);
+    }
+
+    fn sweep(&mut self, steps: &[Step], visit: &mut impl FnMut(&Step, usize, &[f64])) {
         self.chances.clear();
         self.chances.resize(steps.len(), 1.0);
         self.profile.clear();
@@ -48,7 +66,7 @@ impl Sweep {
         self.stack.clear();
         self.stack.push(1.0);
         if self.first_contested < steps.len() {
-            self.descend(steps, 0..steps.len(), 0);
+            self.descend(steps, 0..steps.len(), 0, visit);
         }
     }
 
@@ -84,8 +102,16 @@ impl Sweep {
     }
 
     /// The stack from `law` on holds the factors of all rows with no step in `span`.
-    fn descend(&mut self, steps: &[Step], span: Range<usize>, law: usize) {
+    fn descend(
+        &mut self,
+        steps: &[Step],
+        span: Range<usize>,
+        law: usize,
+        visit: &mut impl FnMut(&Step, usize, &[f64]),
+    ) {
         if span.len() == 1 {
+            let surely_above = self.links[span.start].surely_above as usize;
+            visit(&steps[span.start], surely_above, &self.stack[law..]);
             return self.settle(&steps[span.start], span.start, law);
         }
         let middle = span.start.midpoint(span.end);
@@ -97,7 +123,7 @@ impl Sweep {
                     self.multiply(inner, needed, step.before);
                 }
             }
-            self.descend(steps, span.start..middle, inner);
+            self.descend(steps, span.start..middle, inner, visit);
             self.stack.truncate(inner);
         }
         let needed = self.push_copy(law, middle);
@@ -106,7 +132,7 @@ impl Sweep {
                 self.multiply(inner, needed, step.after);
             }
         }
-        self.descend(steps, middle..span.end, inner);
+        self.descend(steps, middle..span.end, inner, visit);
         self.stack.truncate(inner);
     }
 

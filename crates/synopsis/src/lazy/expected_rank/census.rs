@@ -1,0 +1,63 @@
+use std::cmp::Reverse;
+
+use crate::step::{Step, mass_above};
+use crate::{LiveRows, Slot};
+
+/// All instances of the window as it once was, from high to low.
+#[derive(Default)]
+pub(super) struct Census {
+    steps: Vec<Step>,
+    /// The expected number of rows above each step, and then that of all rows.
+    above: Vec<f64>,
+    /// What has become of each slot since.
+    slots: Vec<Occupant>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Occupant {
+    #[default]
+    Nobody,
+    Newcomer,
+    Counted,
+}
+
+impl Census {
+    pub(super) fn note_arrival(&mut self, slot: Slot) {
+        *slot.entry(&mut self.slots) = Occupant::Newcomer;
+    }
+
+    pub(super) fn note_expiry(&mut self, slot: Slot) {
+        self.slots[slot.index()] = Occupant::Nobody;
+    }
+
+    /// Catches up with the window, and returns the expected rank of each of its rows.
+    pub(super) fn take(&mut self, rows: &mut dyn LiveRows) -> Vec<(Slot, f64)> {
+        self.steps.retain(|step| self.slots[step.slot.index()] == Occupant::Counted);
+        let mut live = Vec::new();
+        for (at, occupant) in self.slots.iter_mut().enumerate() {
+            let slot = Slot::new(at);
+            if *occupant == Occupant::Newcomer {
+                let number = rows.row(slot).number;
+                self.steps.extend(Step::of_row(slot, number, rows.resolve(slot)));
+                *occupant = Occupant::Counted;
+            }
+            live.extend((*occupant == Occupant::Counted).then_some(slot));
+        }
+        // The stable sort merges runs, and the steps that were kept are one.
+        self.steps.sort_by_key(|step| Reverse(step.standing));
+        self.above.clear();
+        self.above.extend(mass_above(&self.steps));
+
+        let mut ranks = vec![0.0; self.slots.len()];
+        for (step, above) in self.steps.iter().zip(&self.above) {
+            ranks[step.slot.index()] += step.p() * (above - step.before);
+        }
+        live.into_iter().map(|slot| (slot, ranks[slot.index()])).collect()
+    }
+
+    /// The expected number of counted rows above a row that is not one of them.
+    pub(super) fn rank_of(&self, row: &[Step]) -> f64 {
+        let passed = |own: &Step| self.steps.partition_point(|step| step.standing > own.standing);
+        row.iter().map(|own| own.p() * self.above[passed(own)]).sum()
+    }
+}
