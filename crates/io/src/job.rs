@@ -229,9 +229,12 @@ fn check_before_reading(settings: &Settings, registry: &Registry) -> Result<(), 
     let builder: EngineBuilder =
         settings.configure(Engine::builder(["any"])).registry(registry.clone());
     match builder.build() {
-        Err(error @ (BuildError::Setting { .. } | BuildError::UnknownComponent { .. })) => {
-            Err(explain(&error, settings, ""))
-        }
+        Err(
+            error @ (BuildError::Setting { .. }
+            | BuildError::OnlyForPtK { .. }
+            | BuildError::UnknownComponent { .. }
+            | BuildError::Component { kind: ComponentKind::Synopsis, .. }),
+        ) => Err(explain(&error, settings, "")),
         _ => Ok(()),
     }
 }
@@ -258,6 +261,7 @@ fn explain(error: &BuildError, settings: &Settings, stream: &str) -> Error {
                 setting.replace('_', "-")
             ))
         }
+        (BuildError::OnlyForPtK { .. }, ..) => Error::usage(format_args!("--{error}")),
         (BuildError::Repository(_), Some(path), _) | (BuildError::Rule { .. }, _, Some(path)) => {
             Error::data(path.display(), error)
         }

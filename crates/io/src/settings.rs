@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use clap::{Args, ValueEnum};
 use ron::extensions::Extensions;
 use serde::{Deserialize, Serialize};
-use topk_ids::{EngineBuilder, Scale};
+use topk_ids::{EngineBuilder, Scale, Semantics};
 
 use crate::Error;
 use crate::list::split_list;
@@ -49,7 +49,11 @@ pub struct Settings {
     #[arg(long, value_name = "N", value_parser = count_of_rows, allow_negative_numbers = true, help_heading = "Question")]
     pub window: Option<u64>,
 
-    /// Report rows whose probability of being on top exceeds P (default 0.5)
+    /// What counts as the answer: pt-k (the default), pk-topk, expected-rank, u-topk or u-kranks
+    #[arg(long, value_name = "NAME", help_heading = "Question")]
+    pub semantics: Option<Semantics>,
+
+    /// Under pt-k, report rows whose probability of being on top exceeds P (default 0.5)
     #[arg(long, value_name = "P", allow_negative_numbers = true, help_heading = "Question")]
     pub alpha: Option<f64>,
 
@@ -148,7 +152,11 @@ impl Settings {
     }
 
     /// These flags, with whatever they leave unset taken from `config`.
-    pub fn over(self, config: Self) -> Self {
+    pub fn over(self, mut config: Self) -> Self {
+        // Every printed PT-k config has an alpha, which must not stop the flag from winning.
+        if !self.is_pt_k() {
+            (config.alpha, config.pruners) = (None, Vec::new());
+        }
         let list = |flags: Vec<String>, config: Vec<String>| match flags[..] {
             [] => config,
             _ => flags.iter().flat_map(|flag| split_list(flag)).collect(),
@@ -156,6 +164,7 @@ impl Settings {
         Self {
             k: self.k.or(config.k),
             window: self.window.or(config.window),
+            semantics: self.semantics.or(config.semantics),
             alpha: self.alpha.or(config.alpha),
             weights: list(self.weights, config.weights),
             scale: self.scale.or(config.scale),
@@ -184,7 +193,8 @@ impl Settings {
         let written = Self {
             k: self.k.or(Some(EngineBuilder::DEFAULT_K)),
             window: self.window.or(Some(EngineBuilder::DEFAULT_WINDOW)),
-            alpha: self.alpha.or(Some(EngineBuilder::DEFAULT_ALPHA)),
+            semantics: self.semantics.or(Some(Semantics::default())),
+            alpha: self.alpha.or(self.is_pt_k().then_some(EngineBuilder::DEFAULT_ALPHA)),
             scale: self.scale.or(Some(Scale::default())),
             warmup: self.warmup.or(Some(DEFAULT_WARMUP)),
             max_instances: self.max_instances.or(Some(EngineBuilder::DEFAULT_MAX_INSTANCES)),
@@ -195,10 +205,15 @@ impl Settings {
         ron().to_string_pretty(&written, pretty).map_err(Error::usage)
     }
 
+    fn is_pt_k(&self) -> bool {
+        self.semantics.unwrap_or_default() == Semantics::PtK
+    }
+
     /// Passes on the settings that an engine takes as they are.
     pub(crate) fn configure(&self, mut builder: EngineBuilder) -> EngineBuilder {
         builder = set(builder, EngineBuilder::k, self.k);
         builder = set(builder, EngineBuilder::window, self.window);
+        builder = set(builder, EngineBuilder::semantics, self.semantics);
         builder = set(builder, EngineBuilder::alpha, self.alpha);
         builder = set(builder, EngineBuilder::scale, self.scale);
         builder = set(builder, EngineBuilder::max_instances, self.max_instances);

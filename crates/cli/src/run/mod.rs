@@ -1,3 +1,4 @@
+mod lengths;
 mod stats_file;
 mod summary;
 
@@ -7,9 +8,10 @@ use std::time::Instant;
 
 use clap::Args;
 use indicatif::HumanCount;
-use topk_ids::Registry;
+use topk_ids::{Answers, EngineBuilder, Registry};
 use topk_ids_io::{Emit, Format, Job, Printer, Settings};
 
+use self::lengths::Lengths;
 use self::stats_file::StatsFile;
 use crate::console::{Console, Stop};
 
@@ -69,8 +71,13 @@ impl Run {
         } else {
             Format::Csv
         });
-        let mut output =
-            Output { printer: Printer::new(job.layout(), emit, format), emit, console };
+        let query = job.engine.query();
+        let mut output = Output {
+            printer: Printer::new(job.layout(), query.semantics, emit, format),
+            lengths: Lengths::new(query, settings.window.unwrap_or(EngineBuilder::DEFAULT_WINDOW)),
+            emit,
+            console,
+        };
 
         if job.progress().is_feed() && !self.quiet {
             // A feed may never reach its summary.
@@ -86,7 +93,7 @@ impl Run {
 
         if !self.quiet {
             let is_answer_on_screen = emit == Emit::Final && io::stdout().is_terminal();
-            summary::lines(&mut job, &settings, elapsed, !is_answer_on_screen)
+            summary::lines(&mut job, &settings, elapsed, output.lengths, !is_answer_on_screen)
                 .iter()
                 .for_each(|line| console.say(line));
         }
@@ -96,6 +103,7 @@ impl Run {
 
 struct Output<'a> {
     printer: Printer,
+    lengths: Lengths,
     emit: Emit,
     console: &'a Console,
 }
@@ -112,10 +120,11 @@ impl Output<'_> {
             let printed = match self.emit {
                 Emit::Changes => job.engine.changes().map(|changes| {
                     if changes.len() > 0 {
+                        self.lengths.note_changes(t, changes.clone());
                         self.printer.changes(t, changes);
                     }
                 }),
-                Emit::Every => job.engine.answer().map(|answers| self.printer.answer(t, answers)),
+                Emit::Every => job.engine.answer().map(|answers| self.answer(t, answers)),
                 Emit::Final => Ok(()),
             };
             printed.map_err(|error| job.error_on_this_line(error))?;
@@ -136,10 +145,15 @@ impl Output<'_> {
     fn close(&mut self, job: &mut Job) -> Result<(), Stop> {
         let t = job.engine.t();
         if self.emit == Emit::Final {
-            let printed = job.engine.answer().map(|answers| self.printer.answer(t, answers));
+            let printed = job.engine.answer().map(|answers| self.answer(t, answers));
             printed.map_err(|error| job.error_on_this_line(error))?;
         }
         self.flush()
+    }
+
+    fn answer(&mut self, t: u64, answers: Answers<'_>) {
+        self.lengths.note(t, answers.len());
+        self.printer.answer(t, answers);
     }
 
     fn flush(&mut self) -> Result<(), Stop> {

@@ -3,8 +3,10 @@
 use std::time::Duration;
 
 use indicatif::HumanCount;
-use topk_ids::{ComponentKind, EngineBuilder, Scale, Stats};
+use topk_ids::{ComponentKind, EngineBuilder, Query, Scale, Semantics, Stats};
 use topk_ids_io::{Emit, Format, Job, Printer, Settings};
+
+use super::lengths::Lengths;
 
 /// The most answers that the summary lists.
 const LISTED: usize = 25;
@@ -13,6 +15,7 @@ pub(super) fn lines(
     job: &mut Job,
     settings: &Settings,
     elapsed: Duration,
+    lengths: Lengths,
     with_answer: bool,
 ) -> Vec<String> {
     // The final answer may impute rows, so it comes before the counters are read.
@@ -27,6 +30,8 @@ pub(super) fn lines(
         .components(ComponentKind::Pruner)
         .filter_map(|name| Some(format!("{} by {name}", HumanCount(*stats.pruned.get(name)?))))
         .collect();
+    // Where most rows are unranked, that is why answers are short, and no flag here would help.
+    let advice = lengths.advice(stats.rows).filter(|_| 2 * stats.rows_unranked <= stats.rows);
     let work = labelled([
         ("holes", holes(job, &stats)),
         (
@@ -46,6 +51,7 @@ pub(super) fn lines(
             ),
         ),
         ("pruned", pruned.join(", ")),
+        ("few answers", advice.unwrap_or_default()),
     ]);
     [labelled([("read", read)]), columns, work, answer].concat()
 }
@@ -108,22 +114,29 @@ fn holes(job: &Job, stats: &Stats) -> String {
     format!("{holes} in {rows} ({percent:.1}%), imputed by {imputer}{warmup}")
 }
 
+/// What an answer of this `length` is.
+fn heading(query: &Query, length: u64) -> String {
+    let (rows, Query { k, alpha, .. }) = (count(length, "row"), query);
+    match query.semantics {
+        Semantics::PtK => format!("{rows} in the top {k} with a probability above {alpha}"),
+        Semantics::PkTopk => format!("the {rows} most likely to be in the top {k}"),
+        Semantics::ExpectedRank => format!("the {rows} of lowest expected rank"),
+        Semantics::UTopk => format!("the most probable list of {rows}"),
+        Semantics::UKRanks => format!("the likeliest row for each of {}", count(length, "rank")),
+        other => format!("{rows} by {other}"),
+    }
+}
+
 fn final_answer(job: &mut Job) -> Vec<String> {
-    let mut printer = Printer::new(job.layout(), Emit::Final, Format::Table);
     let (t, query) = (job.engine.t(), job.engine.query());
+    let mut printer = Printer::new(job.layout(), query.semantics, Emit::Final, Format::Table);
     let answers = match job.engine.answer() {
         Ok(answers) => answers,
         Err(error) => return vec![error.to_string()],
     };
     let total = answers.len();
     printer.answer(t, answers);
-    let mut lines = vec![format!(
-        "{:<11} {} in the top {} with a probability above {}",
-        "at the end",
-        count(total as u64, "row"),
-        query.k,
-        query.alpha
-    )];
+    let mut lines = labelled([("at the end", heading(&query, total as u64))]);
     lines.extend(
         String::from_utf8_lossy(printer.text())
             .lines()

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use topk_ids::{Answer, Change, ImputedCell, RankedRow};
+use topk_ids::{Answer, Change, ImputedCell, Merit, RankedRow};
 
 use super::Names;
 use crate::Emit;
@@ -16,9 +16,15 @@ pub(super) enum Field<'a> {
     Imputed(Vec<(&'a str, ImputedCell)>),
 }
 
+/// The columns that the semantics adds.
+pub(super) fn merit_columns(names: &Names) -> impl Iterator<Item = &'static str> {
+    names.adds_rank.then_some("rank").into_iter().chain(names.merit)
+}
+
 pub(super) fn header(names: &Names, emit: Emit) -> Vec<String> {
     let second = if emit == Emit::Changes { "event" } else { "rank" };
     let mut header = vec!["t", second, "row", "p", "score", "low", "high"];
+    header.extend(merit_columns(names));
     header.extend((!names.echo.time_names.is_empty()).then_some("time"));
     header.extend(names.has_key.then_some("key"));
     let mut header: Vec<String> = header.into_iter().map(str::to_owned).collect();
@@ -71,6 +77,17 @@ impl<'a> Flat<'a> {
             ],
             None => [const { Field::Empty }; 4],
         });
+        let merit = answer.map(|answer| answer.merit);
+        if names.adds_rank {
+            let rank = merit.and_then(Merit::rank);
+            fields.push(rank.map_or(Field::Empty, |rank| Field::Count(rank.into())));
+        }
+        if names.merit.is_some() {
+            fields.push(match merit {
+                Some(Merit::ExpectedRank(above)) => Field::Score(above),
+                other => other.and_then(Merit::value).map_or(Field::Empty, Field::Probability),
+            });
+        }
         if !names.echo.time_names.is_empty() {
             fields.push(names.echo.time(row.attachment()).map_or(Field::Empty, Field::Text));
         }

@@ -25,6 +25,10 @@ struct RowFields<'a> {
     #[serde(flatten)]
     figures: Option<Figures>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    rank: Option<u32>,
+    #[serde(flatten, serialize_with = "as_field")]
+    merit: Option<(&'static str, f64)>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     time: Option<Cow<'a, str>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     key: Option<&'a str>,
@@ -56,12 +60,18 @@ fn as_object<S: Serializer>(
     serializer.collect_map(pairs.iter().map(|(name, value)| (name, value)))
 }
 
+fn as_field<S: Serializer>(pair: &Option<(&str, f64)>, serializer: S) -> Result<S::Ok, S::Error> {
+    as_object(pair.as_slice(), serializer)
+}
+
 impl<'a> RowFields<'a> {
     fn of_row(names: &'a Names, row: RankedRow<'a>) -> Self {
         let show_names = names.echo.show_names.iter().map(String::as_str);
         Self {
             row: row.number(),
             figures: None,
+            rank: None,
+            merit: None,
             time: names.echo.time(row.attachment()),
             key: row.key(),
             show: show_names.zip(names.echo.shown(row.attachment())).collect(),
@@ -69,7 +79,7 @@ impl<'a> RowFields<'a> {
         }
     }
 
-    fn of_answer(names: &'a Names, Answer { row, p, score, .. }: Answer<'a>) -> Self {
+    fn of_answer(names: &'a Names, Answer { row, p, score, merit, .. }: Answer<'a>) -> Self {
         let range = row.scores().range();
         let imputed = row.imputed().iter().map(|cell| {
             (
@@ -79,6 +89,8 @@ impl<'a> RowFields<'a> {
         });
         Self {
             figures: Some(Figures { p, score, low: range.low, high: range.high }),
+            rank: merit.rank(),
+            merit: names.merit.zip(merit.value()),
             imputed: imputed.collect(),
             ..Self::of_row(names, row)
         }

@@ -5,7 +5,7 @@ mod flat;
 mod json_lines;
 mod table;
 
-use topk_ids::{Answers, Changes};
+use topk_ids::{Answers, Changes, Semantics};
 
 use self::flat::Flat;
 use self::table::Table;
@@ -19,6 +19,10 @@ struct Names {
     columns: Vec<String>,
     has_key: bool,
     echo: Echo,
+    /// The field that holds an answer's merit, if the semantics has one of its own.
+    merit: Option<&'static str>,
+    /// Whether flat records need a column for the rank, which those of whole answers have anyway.
+    adds_rank: bool,
 }
 
 /// Turns answers and changes into whole lines of one format.
@@ -30,19 +34,27 @@ pub struct Printer {
 }
 
 impl Printer {
-    /// Prints what `emit` asks for, of a stream with this `layout`.
-    pub fn new(layout: &Layout, emit: Emit, format: Format) -> Self {
+    /// Prints what `emit` asks for, of a stream with this `layout` that is ranked by `semantics`.
+    pub fn new(layout: &Layout, semantics: Semantics, emit: Emit, format: Format) -> Self {
         let names = Names {
             columns: layout.columns().map(str::to_owned).collect(),
             has_key: layout.key.is_some(),
             echo: layout.echo.clone(),
+            merit: match semantics {
+                Semantics::ExpectedRank => Some("expected_rank"),
+                Semantics::UTopk => Some("p_list"),
+                Semantics::UKRanks => Some("p_rank"),
+                _ => None,
+            },
+            adds_rank: emit == Emit::Changes && semantics.assigns_ranks(),
         };
         let header = flat::header(&names, emit);
         let mut text = Vec::new();
         if format == Format::Csv {
             csv::write_header(&mut text, &header);
         }
-        Self { names, format, table: Table::new(header, emit), text }
+        let table = Table::new(header, flat::merit_columns(&names).count(), emit);
+        Self { names, format, table, text }
     }
 
     /// Prints the changes that the row numbered `t` brought.

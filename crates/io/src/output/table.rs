@@ -16,15 +16,17 @@ pub(super) struct Table {
     /// Written with the first block, whose widths it takes.
     header: Option<Vec<String>>,
     widths: Vec<usize>,
+    /// With those that the semantics adds.
+    number_columns: usize,
 }
 
 impl Table {
-    pub(super) fn new(header: Vec<String>, emit: Emit) -> Self {
+    pub(super) fn new(header: Vec<String>, merit_columns: usize, emit: Emit) -> Self {
         let mut widths = vec![0; header.len()];
         if emit != Emit::Final {
             widths[..NUMBER_COLUMNS].copy_from_slice(&STREAMING_WIDTHS);
         }
-        Self { header: Some(header), widths }
+        Self { header: Some(header), widths, number_columns: NUMBER_COLUMNS + merit_columns }
     }
 
     pub(super) fn write_block<'a>(
@@ -44,7 +46,7 @@ impl Table {
             let padded =
                 cells.iter().zip(&self.widths).enumerate().map(|(column, (cell, width))| {
                     let padding = " ".repeat(width - cell.width());
-                    if column < NUMBER_COLUMNS {
+                    if column < self.number_columns {
                         padding + cell
                     } else {
                         format!("{cell}{padding}")
