@@ -67,7 +67,8 @@ impl<'a> Check<'a> {
     }
 
     /// Checks a synopsis's answers and effects against the oracle, in sliding windows and with rows
-    /// leaving in any order, and against `recompute` in windows too large for the oracle.
+    /// leaving in any order, and against `recompute` in windows too large for the oracle. Every other
+    /// semantics that it supports is checked with rows leaving in any order.
     pub fn synopsis(registry: &'a Registry, choice: &'a str) -> Self {
         Self::new(registry, ComponentKind::Synopsis, choice)
     }

@@ -6,10 +6,11 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 use serde::{Deserialize, Serialize};
 use topk_ids::component::{Effect, LiveRow, LiveRows, Slot, WindowSynopsis};
-use topk_ids::{Distribution, Engine, Interval, Registry};
+use topk_ids::{Distribution, Engine, Interval, Registry, Semantics};
 
 use crate::Verdict;
-use crate::stream::{Answer, Weighted, alphas, compare, weighted};
+use crate::listing::Listing;
+use crate::stream::{Weighted, alphas, weighted};
 
 /// The longest that a row lives, which keeps the worlds few.
 const LONGEST_LIFE: u64 = 6;
@@ -43,12 +44,28 @@ impl Churn {
         )
     }
 
+    /// Tries PT-k, and every other semantics that the synopsis supports.
     pub(crate) fn judge(&self, registry: &Registry, choice: &str) -> Verdict {
         let builder =
-            Engine::builder(["score"]).k(self.k).alpha(self.alpha).registry(registry.clone());
-        let mut synopsis =
-            builder.synopsis(choice).build_synopsis().map_err(|error| error.to_string())?;
-        let (mut rows, mut members, mut may_differ) = (Rows::default(), Answer::new(), false);
+            Engine::builder(["score"]).k(self.k).registry(registry.clone()).synopsis(choice);
+        let mut pt_k = builder
+            .clone()
+            .alpha(self.alpha)
+            .build_synopsis()
+            .map_err(|error| error.to_string())?;
+        let answered = self.follow(&mut *pt_k, Semantics::PtK)?;
+        for &semantics in Semantics::ALL.iter().filter(|&&other| other != Semantics::PtK) {
+            if pt_k.supports(semantics) {
+                let built = builder.clone().semantics(semantics).build_synopsis();
+                self.follow(&mut *built.map_err(|error| error.to_string())?, semantics)
+                    .map_err(|fault| format!("under {semantics}, {fault}"))?;
+            }
+        }
+        Ok(answered)
+    }
+
+    fn follow(&self, synopsis: &mut dyn WindowSynopsis, semantics: Semantics) -> Verdict {
+        let (mut rows, mut members, mut may_differ) = (Rows::default(), Vec::new(), false);
         let mut answered = false;
         for (t, arrival) in (1..).zip(&self.arrivals) {
             let gone: Vec<Slot> =
@@ -60,16 +77,17 @@ impl Churn {
             let live = rows.admit(t, arrival, self.known_expiry)?;
             may_differ |= synopsis.insert(&live, &mut rows) == Effect::MembersMayDiffer;
 
-            let expected = rows.exact_answer(self.k, self.alpha)?;
-            if !may_differ && !members.keys().eq(expected.keys()) {
+            let expected = Listing::exact(&rows.window(), semantics, self.k, self.alpha)?;
+            let now = expected.members(semantics);
+            if !may_differ && members != now {
                 return Err(format!(
-                    "at row {t} it said `SameMembers`, but the answer went from {members:?} to {expected:?}"
+                    "at row {t} it said `SameMembers`, but the answer went from the rows {members:?} to {now:?}"
                 ));
             }
             if arrival.read {
-                compare(t, &rows.answer_of(&mut *synopsis)?, &expected)?;
-                answered |= !expected.is_empty();
-                (members, may_differ) = (expected, false);
+                rows.answer_of(synopsis, semantics)?.compare(t, &expected)?;
+                answered |= !now.is_empty();
+                (members, may_differ) = (now, false);
             }
         }
         Ok(answered)
@@ -120,25 +138,26 @@ impl Rows {
         Ok(self.0.entry(slot).or_insert(row).live)
     }
 
-    fn exact_answer(&self, k: usize, alpha: f64) -> Result<Answer, String> {
-        let mut rows: Vec<_> = self.0.values().collect();
-        rows.sort_by_key(|row| row.live.number);
-        let window: Vec<_> = rows.iter().map(|row| row.typed.clone()).collect();
-        let answer =
-            topk_ids_oracle::answer(&window, k, alpha).map_err(|error| error.to_string())?;
-        Ok(answer.into_iter().map(|(at, p)| (rows[at].live.number, p)).collect())
+    fn window(&self) -> BTreeMap<u64, Weighted> {
+        self.0.values().map(|row| (row.live.number, row.typed.clone())).collect()
     }
 
-    fn answer_of(&mut self, synopsis: &mut dyn WindowSynopsis) -> Result<Answer, String> {
-        let (mut listed, mut answer) = (Vec::new(), Answer::new());
+    fn answer_of(
+        &mut self,
+        synopsis: &mut dyn WindowSynopsis,
+        semantics: Semantics,
+    ) -> Result<Listing, String> {
+        let (mut listed, mut listing) = (Vec::new(), Listing::default());
         synopsis.answer(self, &mut listed).map_err(|error| error.to_string())?;
         for ranked in listed {
             let row = self.0.get(&ranked.slot).ok_or("it listed a row that has left")?;
-            if answer.insert(row.live.number, ranked.p).is_some() {
+            if !listing.add(row.live.number, ranked.p, ranked.merit)
+                && semantics != Semantics::UKRanks
+            {
                 return Err(format!("it listed row {} twice", row.live.number));
             }
         }
-        Ok(answer)
+        Ok(listing)
     }
 
     fn held(&self, slot: Slot) -> &HeldRow {

@@ -28,6 +28,7 @@ mod churn;
 mod duel;
 mod failure;
 mod imputer;
+mod listing;
 mod stream;
 
 pub use check::{Check, Passed};
