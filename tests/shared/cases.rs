@@ -42,3 +42,9 @@ fn ranking_cases_with_every_index_and_synopsis() {
     }
     check_run_cases("ranking.jsonl", &variants);
 }
+
+#[test]
+fn semantics_cases_with_every_synopsis_that_answers_them() {
+    let variants = ["", "--synopsis recompute", "--synopsis oracle"].map(str::to_owned);
+    check_run_cases("semantics.jsonl", &variants);
+}

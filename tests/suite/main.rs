@@ -9,6 +9,7 @@ mod library;
 mod long_streams;
 mod possible_worlds;
 mod reading;
+mod semantics;
 mod sweep;
 mod traits;
 
