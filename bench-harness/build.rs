@@ -16,6 +16,7 @@ fn main() {
     let commit =
         git(&["ls-files", "--error-unmatch", "build.rs"]).and_then(|_| git(&["rev-parse", "HEAD"]));
     println!("cargo::rustc-env=TOPK_IDS_COMMIT={}", commit.as_deref().unwrap_or("unknown"));
-    let log = commit.and_then(|_| git(&["rev-parse", "--git-path", "logs/HEAD"]));
+    let log = git(&["rev-parse", "--git-path", "logs/HEAD"])
+        .filter(|log| std::path::Path::new(log).exists());
     println!("cargo::rerun-if-changed={}", log.as_deref().unwrap_or("build.rs"));
 }

@@ -35,9 +35,6 @@ pub struct Experiment {
     /// The seconds that one point may take.
     #[serde(default = "two_minutes")]
     pub(crate) time_limit: NonZeroU64,
-    /// Whether to measure how often top-k probabilities come true, which takes a second run.
-    #[serde(default)]
-    pub(crate) calibration: bool,
 }
 
 fn one_seed() -> Vec<u64> {
@@ -62,6 +59,9 @@ pub(crate) struct Contestant {
     pub(crate) index: Option<String>,
     pub(crate) pruners: Option<Vec<String>>,
     pub(crate) synopsis: Option<String>,
+    /// Whether to measure how often its top-k probabilities come true, which takes a second run.
+    #[serde(default)]
+    pub(crate) calibration: bool,
     /// The axes along which it is measured; all if unset.
     pub(crate) axes: Option<Vec<Axis>>,
     /// Fewer arrivals than the experiment's, for a slow method.

@@ -108,7 +108,7 @@ fn measured(
     let builder = workload.builder().k(k).window(window as u64).alpha(point.parameters.alpha.0);
     let builder = point.method.configure(builder.registry(registry.clone()));
     let arrivals = point.method.arrivals.map_or(usize::MAX, NonZeroUsize::get);
-    let (found, timed) = Trial { k, window, arrivals, calibration: point.calibration }
+    let (found, timed) = Trial { k, window, arrivals, calibration: point.method.calibration }
         .run(workload, &builder, registry)?;
     let stats = timed.engine.stats();
     let share = |rows: u64| rows as f64 / stats.rows as f64;

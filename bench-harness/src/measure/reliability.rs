@@ -1,6 +1,6 @@
 //! Whether the rows that are given a top-k probability near p are truly in the top k that often.
 
-use topk_ids::EngineBuilder;
+use topk_ids::{EngineBuilder, Semantics};
 
 use super::{Failure, Measures};
 use crate::{CompleteTopK, Workload};
@@ -36,7 +36,7 @@ pub(super) fn of(
     k: usize,
     window: usize,
 ) -> Result<Measures, Failure> {
-    let mut engine = builder.clone().alpha(LEAST_PROBABILITY).build()?;
+    let mut engine = builder.clone().semantics(Semantics::PtK).alpha(LEAST_PROBABILITY).build()?;
     let (mut truth, mut tenths) = (CompleteTopK::new(window), vec![Tenth::default(); 10]);
     for (t, (row, &score)) in (1..).zip(workload.stream().zip(scores)) {
         engine.push(row)?;

@@ -70,8 +70,8 @@ pub(crate) fn all(results: &Results) -> Vec<Figure> {
         figure(
             "figure-reliability",
             "Reliability of the top-k probabilities",
-            "Rows are grouped by tenths of the probability that they were given. It is measured in \
-             experiments with `calibration: true`.",
+            "Rows are grouped by tenths of the probability that they were given. It is measured for \
+             methods with `calibration: true`.",
             reliability::panels(results),
         ),
     ]

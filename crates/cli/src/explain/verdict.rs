@@ -51,6 +51,7 @@ fn standing(why: &Explanation, query: Query) -> String {
 /// Says nothing where the threshold is not what decided.
 fn against_alpha(why: &Explanation, query: Query) -> String {
     let comparison = match (why.is_answer, query.admits(why.p)) {
+        _ if query.semantics != topk_ids::Semantics::PtK => return String::new(),
         (true, true) => "is above",
         (false, false) if why.p > query.alpha => "is within 1e-9 of, and so counts as equal to,",
         (false, false) => "is not above",
