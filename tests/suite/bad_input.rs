@@ -70,7 +70,7 @@ fn wrong_usage() {
         ("--key Z", &["--key", "\"Z\""]),
         ("--synopsis quick", &["\"quick\"", "lazy"]),
         ("--synopsis 'lazy(depth: 1)'", &["no options"]),
-        ("--imputer dd", &["needs rules"]),
+        ("--imputer dd --warmup 0", &["\"dd\"", "--repository"]),
         ("--scale zscore --warmup 0", &["--repository"]),
         ("--config c.ron", &["c.ron, line 2", "windw"]),
         ("--stats stream.csv", &["overwrite"]),

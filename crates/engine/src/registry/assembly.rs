@@ -58,7 +58,7 @@ impl<'a> Assembly<'a> {
             self.note(&index);
             index.build(|make, options| make(points, options)).map_err(|error| self.pass_on(error))
         };
-        let setup = ImputerSetup { inputs, build_index: &build_index };
+        let setup = ImputerSetup::new(inputs, &build_index);
         let default = builtin::default_imputer(inputs.rules.is_some());
         let imputer =
             self.registry.imputers.find(self.choices.imputer.as_deref().unwrap_or(default))?;

@@ -1,7 +1,9 @@
 //! What a component's constructor is told.
 
+use std::cell::OnceCell;
 use std::sync::Arc;
 
+use topk_ids_discovery::{Discovery, Found};
 use topk_ids_impute::{BuildIndex, Dependency};
 use topk_ids_index::{Points, RepositoryIndex};
 use topk_ids_model::{ComponentError, Query, Repository, Schema};
@@ -18,11 +20,16 @@ pub(crate) struct ImputerInputs<'a> {
 
 /// What an imputer is built from.
 pub struct ImputerSetup<'a> {
-    pub(super) inputs: ImputerInputs<'a>,
-    pub(super) build_index: &'a BuildIndex<'a>,
+    inputs: ImputerInputs<'a>,
+    build_index: &'a BuildIndex<'a>,
+    discovered: OnceCell<Vec<Dependency>>,
 }
 
-impl ImputerSetup<'_> {
+impl<'a> ImputerSetup<'a> {
+    pub(super) fn new(inputs: ImputerInputs<'a>, build_index: &'a BuildIndex<'a>) -> Self {
+        Self { inputs, build_index, discovered: OnceCell::new() }
+    }
+
     /// The columns.
     pub fn schema(&self) -> &Schema {
         self.inputs.schema
@@ -47,14 +54,17 @@ impl ImputerSetup<'_> {
         self.inputs.repository.ok_or(ComponentError::NeedsRepository)
     }
 
-    /// The rules.
+    /// The rules that were given, or else those that the repository shows for the ranked columns.
+    /// Discovery takes some tenths of a second for each column, and may find none.
     ///
     /// # Errors
-    /// If none were given.
+    /// If there are neither rules nor a [repository](Self::repository).
     pub fn rules(&self) -> Result<&[Dependency], ComponentError> {
-        let missing =
-            || ComponentError::refused("it needs rules; give them, or choose another imputer");
-        self.inputs.rules.ok_or_else(missing)
+        if let Some(given) = self.inputs.rules {
+            return Ok(given);
+        }
+        let repository = self.repository()?;
+        Ok(self.discovered.get_or_init(|| discover(repository, self.ranked())))
     }
 
     /// Builds the chosen index over `points`.
@@ -64,6 +74,11 @@ impl ImputerSetup<'_> {
     pub fn index(&self, points: Points) -> Result<Box<dyn RepositoryIndex>, ComponentError> {
         (self.build_index)(points)
     }
+}
+
+fn discover(repository: &Repository, ranked: &[usize]) -> Vec<Dependency> {
+    let dependency = |Found { rule, .. }| Dependency::new(rule.determinants, rule.dependent.0);
+    Discovery::default().run(repository, ranked).into_iter().map(dependency).collect()
 }
 
 /// Builds the pruners that the user chose, or else those named.
@@ -88,5 +103,17 @@ impl SynopsisSetup<'_> {
     /// If one is unknown or refuses its options.
     pub fn pruners(&self, defaults: &[&str]) -> Result<Pruners, ComponentError> {
         (self.build_pruners)(defaults)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use topk_ids_impute::DdFractal;
+
+    use super::*;
+
+    #[test]
+    fn discovered_rules_cannot_overflow_the_lattice() {
+        assert!(1 << Discovery::default().max_rules <= DdFractal::MAX_NODES);
     }
 }
