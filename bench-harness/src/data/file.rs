@@ -3,16 +3,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use topk_ids::{Interval, Repository, Rule, Schema, Within};
+use topk_ids::{Interval, Repository, Rule, Schema};
 use topk_ids_io::{Error, Notify, Settings, read_rules, read_stream};
 
 use super::presets::Preset;
 use super::{Unfit, select};
 use crate::Workload;
 use crate::experiment::{Axis, Parameters};
-
-/// The distance of a rule that is made up for want of a rules file, as a share of the column's range.
-const MADE_UP_DISTANCE: f64 = 0.001;
 
 /// Any file that `run` reads. Only its complete rows serve, since the truth must be known.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -33,7 +30,7 @@ pub(crate) struct DataFile {
     /// The names of the columns of a file with no header.
     #[serde(default)]
     columns: Vec<String>,
-    /// Distances are in the file's own units.
+    /// Distances are in the file's own units. Without rules, an imputer that needs them discovers them.
     rules: Option<PathBuf>,
     /// Use only this many of the first complete rows.
     rows: Option<NonZeroUsize>,
@@ -163,31 +160,7 @@ impl DataFile {
         let (past, later) =
             all.split_at(parameters.repository_rows.get().min(most.clamp(1, rows.len() - 1)));
         let repository = select(&rows, past, <[f64]>::to_vec);
-        let rules = rules.unwrap_or_else(|| made_up_rules(&columns, &repository));
         let stream = select(&rows, &later[..stream_rows.min(later.len())], <[f64]>::to_vec);
-        Ok(Workload::new(columns, ranked, repository, Some(rules), stream))
+        Ok(Workload::new(columns, ranked, repository, rules, stream))
     }
-}
-
-/// As in the paper's Table 6, one rule for each column: here from the column that correlates best with it.
-fn made_up_rules(columns: &[String], repository: &Repository) -> Vec<Rule> {
-    let centred = |column| {
-        let mean = repository.observed(column).sum::<f64>() / repository.len() as f64;
-        repository.observed(column).map(|value| value - mean).collect()
-    };
-    let centred: Vec<Vec<f64>> = (0..columns.len()).map(centred).collect();
-    let dot =
-        |a: usize, b: usize| centred[a].iter().zip(&centred[b]).map(|(x, y)| x * y).sum::<f64>();
-    let rule = |dependent: usize| {
-        let fit =
-            |other: usize| dot(dependent, other).powi(2) / dot(other, other).max(f64::MIN_POSITIVE);
-        let best = (0..columns.len())
-            .filter(|&other| other != dependent)
-            .max_by(|&a, &b| fit(a).total_cmp(&fit(b)))?;
-        Some(Rule::new(
-            vec![Within::new(&columns[best], MADE_UP_DISTANCE)],
-            Within::new(&columns[dependent], 1.0),
-        ))
-    };
-    (0..columns.len()).filter_map(rule).collect()
 }
