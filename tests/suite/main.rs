@@ -10,6 +10,7 @@ mod library;
 mod long_streams;
 mod possible_worlds;
 mod reading;
+mod rules;
 mod semantics;
 mod sweep;
 mod traits;

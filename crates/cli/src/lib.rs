@@ -14,6 +14,7 @@ mod console;
 mod evaluate;
 mod explain;
 mod generate;
+mod rules;
 mod run;
 mod sweep;
 
@@ -52,6 +53,9 @@ enum Command {
         after_help = "Example:\n  topk-ids evaluate log.csv --key sensor --weights temperature -k 3 --window 500"
     )]
     Evaluate(Box<evaluate::Evaluate>),
+    /// Discover differential dependencies in a file, or check some against it
+    #[command(subcommand)]
+    Rules(rules::Rules),
     /// Generate the paper's synthetic data
     #[command(after_help = "Example:\n  topk-ids gen --distribution anti-correlated --out data")]
     Gen(generate::Generate),
@@ -71,6 +75,7 @@ pub fn main(registry: Registry) -> ExitCode {
         Command::Run(run) => run.execute(&registry, &console),
         Command::Explain(explain) => explain.execute(&registry, &console),
         Command::Evaluate(evaluate) => evaluate.execute(&registry, &console),
+        Command::Rules(rules) => rules.execute(&console),
         Command::Gen(generate) => generate.execute(&console),
         Command::Sweep(sweep) => sweep.execute(&registry, &console),
         Command::Components => components::list(&registry, &console),

@@ -1,0 +1,71 @@
+//! `topk-ids rules`: finding differential dependencies, and checking them.
+
+mod check;
+mod discover;
+mod figures;
+mod output;
+
+use std::path::{Path, PathBuf};
+
+use clap::{Args, Subcommand};
+use topk_ids_io::Settings;
+
+use crate::console::{Console, Stop};
+
+#[derive(Subcommand)]
+pub(crate) enum Rules {
+    /// Find rules with their distances, and write them as a rules file
+    #[command(after_help = "Example:\n  topk-ids rules discover history.csv --out rules.txt")]
+    Discover(discover::Discover),
+    /// Report each rule's support, confidence and worst violations
+    #[command(after_help = "Example:\n  topk-ids rules check history.csv --rules rules.txt")]
+    Check(check::Check),
+}
+
+impl Rules {
+    pub(crate) fn execute(self, console: &Console) -> Result<(), Stop> {
+        match self {
+            Self::Discover(discover) => discover.execute(console),
+            Self::Check(check) => check.execute(console),
+        }
+    }
+}
+
+/// The file, and those of `run`'s flags that say how to read it.
+#[derive(Args)]
+struct Input {
+    /// CSV or JSON Lines, plain or gzipped; - is standard input
+    file: PathBuf,
+
+    /// The column that says when a row was measured, or several that do together (default: found)
+    #[arg(long, value_name = "COLS", help_heading = "Columns")]
+    time: Vec<String>,
+
+    /// The column that says which source measured a row
+    #[arg(long, value_name = "COL", help_heading = "Columns")]
+    key: Option<String>,
+
+    /// The names of the columns, for a file with no header
+    #[arg(long, value_name = "NAMES", help_heading = "Columns")]
+    columns: Vec<String>,
+
+    /// Further spellings of "no value", such as -200 or, for one column, WSPD=99.0
+    #[arg(long, value_name = "LIST", allow_hyphen_values = true, help_heading = "Columns")]
+    missing: Vec<String>,
+}
+
+impl Input {
+    fn settings(&self, weights: &[String], rules: Option<&Path>) -> Settings {
+        let flags = Settings {
+            time: self.time.clone(),
+            key: self.key.clone(),
+            columns: self.columns.clone(),
+            missing: self.missing.clone(),
+            weights: weights.to_vec(),
+            rules: rules.map(Path::to_owned),
+            ..Settings::default()
+        };
+        // This is what splits the lists at their commas.
+        flags.over(Settings::default())
+    }
+}
