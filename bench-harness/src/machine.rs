@@ -20,6 +20,12 @@ pub(crate) fn label() -> String {
     })
 }
 
+/// Forgets the memory that loading the data took.
+pub(crate) fn reset_peak_memory() {
+    // Where this fails, the peak is only higher than it need be.
+    let _ = fs::write("/proc/self/clear_refs", "5");
+}
+
 /// The most memory that this process has held, in MB; known on Linux only.
 pub(crate) fn peak_memory() -> Option<f64> {
     let kibibytes: f64 =

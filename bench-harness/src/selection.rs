@@ -90,13 +90,19 @@ impl Plan {
                 .zip(fields)
                 .all(|(values, own)| values.is_empty() || values.contains(&&**own))
         };
-        let selected = self
+        let selected: Vec<_> = self
             .points
             .iter()
             .zip(&all)
             .filter(|(_, fields)| is_wanted(fields))
-            .map(|(point, _)| point);
+            .map(|(point, _)| point)
+            .collect();
         let Shard { index, count } = shard.unwrap_or(Shard { index: 1, count: 1 });
-        Ok(selected.skip(index - 1).step_by(count).collect())
+        // The methods of one setting are compared with each other, so they stay on one machine.
+        let setting = |point: &Point| {
+            (point.data.name().to_owned(), point.parameters, point.seed, point.repetition)
+        };
+        let settings = selected.chunk_by(|a, b| setting(a) == setting(b));
+        Ok(settings.skip(index - 1).step_by(count).flatten().copied().collect())
     }
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use tempfile::NamedTempFile;
-use topk_ids_io::Error;
+use topk_ids_io::{Error, Notify};
 
 use crate::plan::FORMAT_VERSION;
 use crate::{Plan, Point, Record, Runner, Status, agreement, results};
@@ -43,13 +43,17 @@ pub struct Tally {
     pub planned: usize,
     /// How each one that has a record ended.
     pub statuses: Vec<Status>,
+    /// The distinct reasons for which points were skipped.
+    pub skipped: BTreeSet<String>,
+    /// How many different executables measured the points.
+    pub builds: usize,
     /// One line for each exact method that gave other answers than its peers.
     pub disagreements: Vec<String>,
 }
 
 impl Store {
     /// Makes `folder` the home of `plan`. The records of other plans stay, unused.
-    pub fn create(folder: &Path, plan: &Plan, jobs: usize) -> Result<Self, Error> {
+    pub fn create(folder: &Path, plan: &Plan, jobs: usize, notify: &Notify) -> Result<Self, Error> {
         let manifest = Manifest {
             format_version: FORMAT_VERSION,
             experiment: plan.experiment.name.clone(),
@@ -61,6 +65,15 @@ impl Store {
             definition: serde_json::to_value(&plan.experiment).map_err(Error::usage)?,
             points: plan.points.iter().map(|point| point.id.clone()).collect(),
         };
+        if let Some(old) =
+            read::<Manifest>(&folder.join(MANIFEST))?.filter(|old| old.points != manifest.points)
+        {
+            notify(&format!(
+                "{} held other points, of {:?}; their records stay, so running that again restores its results",
+                folder.display(),
+                old.experiment
+            ));
+        }
         Self::with_manifest(folder, manifest)
     }
 
@@ -155,6 +168,12 @@ impl Store {
         Ok(Tally {
             planned: self.manifest.points.len(),
             statuses: records.iter().map(|record| record.outcome.status).collect(),
+            skipped: records
+                .iter()
+                .filter(|record| record.outcome.status == Status::Skipped)
+                .map(|record| format!("{}: {}", record.point.data.name(), record.outcome.note))
+                .collect(),
+            builds: records.iter().map(|record| &record.build).collect::<BTreeSet<_>>().len(),
             disagreements: agreement::disagreements(&records),
         })
     }

@@ -53,7 +53,12 @@ fn a_sweep_measures_every_point_and_draws_the_figures() {
             .count(),
         4
     );
-    dir.run("sweep e.ron --out r --jobs 2").ok().says(&["16 measured", "2 skipped"]);
+    dir.run("sweep e.ron --out r --jobs 2").ok().says(&[
+        "16 measured",
+        "2 skipped",
+        "lower `d`",
+        "rows of 684",
+    ]);
 
     let lines = results(&dir, "r");
     let number = |line: &Line, name: &str| line[name].parse::<f64>().unwrap();
@@ -66,6 +71,7 @@ fn a_sweep_measures_every_point_and_draws_the_figures() {
             number(line, "median_ns") <= number(line, "p99_ns") && number(line, "mean_ns") > 0.0
         );
         assert_eq!(line["sampled"] == "true", line["arrivals"] == "100");
+        assert_eq!(line["sampled"] == "true", line["f_score"].is_empty());
     }
     let [lazy, paper, zero, ..] = &lines[..] else { panic!("{lines:?}") };
     assert!(number(lazy, "f_score") > 0.99 && number(zero, "f_score") < 0.3);
@@ -97,10 +103,16 @@ fn a_second_a_killed_and_a_sharded_run_give_the_same_results() {
     assert_eq!(without_timings(results(&dir, "killed")), expected);
 
     for shard in 1..=3 {
-        dir.run(&format!("sweep e.ron --shard {shard}/3 --out s{shard}"))
-            .ok()
-            .says(&["12 not run"]);
+        dir.run(&format!("sweep e.ron --shard {shard}/3 --out s{shard}")).ok().says(&["not run"]);
     }
+    assert!(
+        results(&dir, "s1")
+            .iter()
+            .map(|line| &line["method"])
+            .take(3)
+            .eq(["lazy", "paper", "zero"])
+    );
+    assert!(dir.read("s1/report.html").contains("of 18 finished"));
     dir.run("sweep merge s3 s1 s2 --out merged").ok().says(&["0 not run"]);
     assert_eq!(without_timings(results(&dir, "merged")), expected);
 }
@@ -113,7 +125,9 @@ fn a_change_reruns_just_the_points_that_it_touches() {
     dir.run("sweep e.ron --out old --only u,lazy,default").ok();
 
     let dir = dir.file("e.ron", SMALL.replace(r#"imputer: "zero""#, r#"imputer: "mean""#));
-    dir.run("sweep e.ron --out r --only default").ok().says(&["measuring 2 points"]);
+    dir.run("sweep e.ron --out r --only default")
+        .ok()
+        .says(&["measuring 2 points", "held other points"]);
     let edited = dir.read("log.csv").replacen("north", "roof", 1);
     let dir = dir.file("log.csv", edited);
     dir.run("sweep e.ron --out r --only default").ok().says(&["measuring 3 points"]);

@@ -18,6 +18,8 @@ pub(crate) struct Manifest {
     pub seeds: Vec<u64>,
     pub machines: Vec<String>,
     pub jobs: Option<u64>,
+    /// The ids of all planned points, measured or not.
+    pub points: Vec<String>,
 }
 
 /// Read on its own, because a newer format may give the other fields other types.

@@ -44,8 +44,22 @@ pub(super) struct Prepared {
     /// The ranked columns in their order, then any others that rules name.
     columns: Vec<String>,
     rankable: usize,
+    rows_in_file: usize,
     rows: Repository,
     rules: Option<Vec<Rule>>,
+}
+
+impl Prepared {
+    /// What was made of the `file`, in words.
+    pub(super) fn describe(&self, file: &DataFile) -> String {
+        let ranked = if file.rank_all { "" } else { "the first d of " };
+        let rules = if self.rules.is_some() { "given" } else { "discovered" };
+        let (used, all, columns) =
+            (self.rows.len(), self.rows_in_file, self.columns[..self.rankable].join(", "));
+        format!(
+            "uses {used} complete rows of {all}, scaled to 0..1; ranks {ranked}{columns}; rules are {rules}"
+        )
+    }
 }
 
 impl DataFile {
@@ -136,6 +150,7 @@ impl DataFile {
         Ok(Prepared {
             columns: order.iter().map(|&column| schema.names()[column].clone()).collect(),
             rankable,
+            rows_in_file: all.len(),
             rows: select(&all, &complete, scaled),
             rules: own_rules.or(preset_rules),
         })
@@ -148,11 +163,13 @@ impl DataFile {
         stream_rows: usize,
     ) -> Result<Workload, Unfit> {
         // Its warnings were shown when the experiment was loaded.
-        let Prepared { columns, rankable, rows, rules } =
+        let Prepared { columns, rankable, rows, rules, .. } =
             self.read(&(Arc::new(|_: &str| {}) as Notify)).map_err(Unfit::Failed)?;
         let ranked = if self.rank_all { rankable } else { parameters.d.get() };
         if ranked > rankable {
-            return Err(Unfit::Skipped(format!("the data set has only {rankable} columns")));
+            return Err(Unfit::Skipped(format!(
+                "the data set has only {rankable} columns; lower `d`, or set `rank_all`"
+            )));
         }
         let all: Vec<usize> = (0..rows.len()).collect();
         let most =

@@ -63,7 +63,9 @@ impl DataSet {
     pub(crate) fn check(&self, notify: &Notify) -> Result<(), Error> {
         match self {
             Self::Generated(_) => Ok(()),
-            Self::File(file) => file.read(notify).map(drop),
+            Self::File(file) => file
+                .read(notify)
+                .map(|prepared| notify(&format!("{}: {}", file.name, prepared.describe(file)))),
         }
     }
 

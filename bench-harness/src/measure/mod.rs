@@ -13,6 +13,7 @@ pub(crate) use self::timing::Event;
 use self::timing::TimedEngine;
 use crate::agreement::Trace;
 use crate::data::Unfit;
+use crate::experiment::{Axis, Parameters};
 use crate::record::Outcome;
 use crate::{Point, Status, Workload, machine};
 
@@ -34,6 +35,19 @@ pub(crate) fn point(point: &Point, registry: &Registry) -> Outcome {
         Err(Unfit::Skipped(reason)) => return Outcome::unmeasured(Status::Skipped, reason),
         Err(Unfit::Failed(error)) => return Outcome::unmeasured(Status::Crashed, error),
     };
+    let Parameters { d, repository_rows, .. } = point.parameters;
+    match point.axis {
+        Some(Axis::D) if workload.ranked != d.get() => {
+            return Outcome::unmeasured(Status::Skipped, "`rank_all` fixes d");
+        }
+        Some(Axis::RepositoryRows) if workload.repository_rows < repository_rows.get() => {
+            return Outcome::unmeasured(
+                Status::Skipped,
+                format_args!("the repository can have only {} rows", workload.repository_rows),
+            );
+        }
+        _ => {}
+    }
     let requested = holes.rate(workload.ranked);
     if requested > 1.0 {
         return Outcome::unmeasured(Status::Skipped, "a row has fewer columns than holes");
@@ -72,6 +86,7 @@ impl Trial {
         let available =
             (workload.len() - window) * ARRIVALS_FOR_EACH_CLOCKED / (ARRIVALS_FOR_EACH_CLOCKED + 1);
         let (arrivals, mut measures) = (self.arrivals.min(available), Measures::new());
+        machine::reset_peak_memory();
         let mut timed = TimedEngine::build(builder, registry, &mut measures)?;
         let mut rows = workload.stream();
         timed.fill(rows.by_ref().take(window))?;
@@ -83,7 +98,10 @@ impl Trial {
         measures.push(("arrivals", arrivals as f64));
 
         let scores = workload.true_scores(builder, timed.engine.t() as usize)?;
-        measures.extend(quality::of(&scores, &timed.events, k, window));
+        // A shorter stretch of the stream has other top rows, so its quality compares with no other's.
+        if arrivals == available {
+            measures.extend(quality::of(&scores, &timed.events, k, window));
+        }
         let sample = if calibration { 20_000 } else { 1000 };
         measures.extend(imputation::of(
             workload,

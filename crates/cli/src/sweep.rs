@@ -111,8 +111,10 @@ impl Sweep {
             return console.write(lines.collect::<String>().as_bytes());
         };
 
-        let (runner, mut store) =
-            (Runner::new(MEASURE)?, Store::create(out, &plan, self.jobs.get())?);
+        let (runner, mut store) = (
+            Runner::new(MEASURE)?,
+            Store::create(out, &plan, self.jobs.get(), &console.warnings())?,
+        );
         let pending = store.pending(&selected, &runner);
         if self.pending {
             return console
@@ -161,7 +163,21 @@ fn conclude(tally: &Tally, folder: &Path, console: &Console) -> Result<(), Stop>
         [Status::Ok, Status::Timeout, Status::Crashed, Status::Skipped].map(count);
     let unrun = tally.planned - tally.statuses.len();
     console.say(&format!("{} points: {ok} measured, {timeout} timed out, {crashed} crashed, {skipped} skipped, {unrun} not run", tally.planned));
+    tally.skipped.iter().for_each(|reason| console.say(&format!("skipped {reason}")));
+    if tally.builds > 1 {
+        console.warnings()(&format!(
+            "{} different executables measured these points; sweep again to renew the older ones",
+            tally.builds
+        ));
+    }
     report(folder, console)?;
+    if ok == 0 && unrun == 0 {
+        return Err(Error::data(
+            folder.display(),
+            "no point could be measured, for the reasons above",
+        )
+        .into());
+    }
     tally.disagreements.iter().take(10).for_each(|line| console.say(line));
     match tally.disagreements.len() {
         0 => Ok(()),

@@ -74,6 +74,7 @@ fn what_was_run(manifest: Option<&Manifest>, results: &Results) -> Markup {
         key if key.is_empty() => distinct(machines.iter().chain(&results.machines).cloned()),
         key => key,
     };
+    let planned = manifest.map_or(0, |manifest| manifest.points.len()).max(results.rows.len());
     let facts = [
         ("Version", version.clone().unwrap_or_default()),
         ("Commit", commit.clone().unwrap_or_default()),
@@ -82,7 +83,7 @@ fn what_was_run(manifest: Option<&Manifest>, results: &Results) -> Markup {
         ("Points at a time", jobs.map(|jobs| jobs.to_string()).unwrap_or_default()),
         ("Data sets", results.data.join(", ")),
         ("Methods", results.methods.join(", ")),
-        ("Measurements", format!("{finished} of {} finished", results.rows.len())),
+        ("Measurements", format!("{finished} of {planned} finished")),
     ];
     html! {
         dl {

@@ -67,6 +67,14 @@ impl Column {
     /// Notes a reading, and returns it relative to the origin.
     #[inline]
     pub(super) fn observe(&mut self, cell: f64) -> f64 {
+        let span = self.seen.high - self.seen.low;
+        // A glitch is ranked as it was read, but would linger in the running means for thousands of rows.
+        let reach = if self.readings >= 20 && span > 0.0 { 1000.0 * span } else { f64::INFINITY };
+        let cell = if self.readings == 0 {
+            cell
+        } else {
+            cell.clamp(self.seen.low - reach, self.seen.high + reach)
+        };
         if cell <= self.seen.low {
             self.at_ends[0] =
                 if cell == self.seen.low { self.at_ends[0].saturating_add(1) } else { 1 };

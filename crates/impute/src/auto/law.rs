@@ -12,9 +12,9 @@ const TERMS: usize = 20;
 const ENOUGH_TRIALS: u32 = 100;
 
 /// The share of a column's variance that a plane through its partners may leave, for a law to be tried.
-const LOOSEST: f64 = 0.25;
+const LOOSEST: f64 = 0.9;
 
-/// A column as a cubic in the few others that nearly fix it, as temperature and dew point fix humidity.
+/// A column as a cubic in the few others that say most about it, as temperature and dew point fix humidity.
 ///
 /// The regression is linear and works from step to step, so in a gap its errors add up. A law's do not.
 #[derive(Serialize, Deserialize)]
@@ -69,8 +69,7 @@ impl Law {
                 .map(with)
                 .map(|more| (left_by(&more), more))
                 .min_by(|a, b| a.0.total_cmp(&b.0));
-            // A partner that adds little would only make the law fail when it is missing.
-            let Some((_, more)) = best.filter(|best| best.0 < 0.9 * left_by(&partners)) else {
+            let Some((_, more)) = best.filter(|best| best.0 < left_by(&partners)) else {
                 break;
             };
             partners = more;

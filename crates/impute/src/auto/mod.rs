@@ -24,7 +24,8 @@ use crate::{Forecast, Imputation, Imputer, IncompleteRow};
 /// 2. A Kalman filter weighs that against the row's readings. It carries the uncertainty of its guesses
 ///    into the key's next row, so a gap widens, and into the regression, which thus learns from rows
 ///    with holes.
-/// 3. Where a few other columns nearly fix a column, a cubic in them takes over.
+/// 3. Where a few other columns nearly fix a column, a cubic in them takes over. Where they only
+///    say much about it, the cubic steadies the filter through a gap.
 /// 4. Each reading is also guessed as if it were missing. Those errors, sorted by the level of the
 ///    prediction and scaled by recent unrest, give a hole's distribution its shape.
 #[derive(Serialize, Deserialize)]

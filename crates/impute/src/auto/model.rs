@@ -14,7 +14,7 @@ use crate::scatter::Prediction;
 const UNREST_PACE: f64 = 0.1;
 
 /// Of the Student's t by which rows are weighted: only a truly wild row counts for less.
-const DEGREES_OF_FREEDOM: f64 = 50.0;
+const DEGREES_OF_FREEDOM: f64 = 300.0;
 
 /// A law takes over where the deviation of its errors is below this share of the filter's.
 const LAW_ADVANTAGE: f64 = 0.5;
@@ -276,19 +276,23 @@ impl Model {
             if self.regression.moves[at] { self.covariance(nth, nth).max(0.0).sqrt() } else { 0.0 };
         let column = &mut self.columns[at];
         let by_law = column.law.as_ref().and_then(|law| law.predict(&self.values, trail.law_error));
-        let by_law = by_law.filter(|by_law| by_law.1 < LAW_ADVANTAGE * deviation);
-        // A law is chosen for its small errors so far, and in a gap the filter takes its own guesses into
-        // the running means. Both make the deviations too small, by these measured factors.
-        let (centre, scale) = match by_law {
-            Some((value, deviation)) => (value, 1.2 * deviation * widening),
-            None => (trail.last, (1.15 - 0.15 / f64::from(trail.gap)) * deviation * widening),
-        };
+        let (mut centre, mut scale) = (trail.last, deviation * widening);
+        let is_ruled = by_law.is_some_and(|(_, own)| own < LAW_ADVANTAGE * deviation);
+        match by_law {
+            Some((value, own)) if is_ruled => (centre, scale) = (value, own * widening),
+            // As a gap lengthens, the filter's errors add up and part from the law's, and a mean beats both.
+            Some((value, own)) if deviation > 0.0 => {
+                let weight = (1.0 - 1.0 / f64::from(trail.gap)) / (1.0 + (own / deviation).powi(2));
+                centre += weight * (value - centre);
+            }
+            _ => {}
+        }
         let prediction =
             Prediction { centre: column.origin? + centre, scale, limits: column.limits() };
         Some(Guess {
             prediction,
             gap: trail.gap,
-            by_law: by_law.is_some(),
+            by_law: is_ruled,
             errors: column.errors_near(trail.last),
         })
     }

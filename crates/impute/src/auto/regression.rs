@@ -10,7 +10,7 @@ const REFIT_ROWS: u64 = 256;
 const MEMORY_ROWS: f64 = 10_000.0;
 
 /// The ridge pulls towards "no step" as hard as this many rows would.
-const PRIOR_ROWS: f64 = 3.0;
+const PRIOR_ROWS: f64 = 5.0;
 
 /// A ridge regression of all columns' steps on the rest of the row's vector, with the covariance of
 /// its errors. Old rows fade, so that it follows a drifting stream.
@@ -135,7 +135,10 @@ impl Regression {
         });
         self.precision.invert();
 
-        let fade = 1.0 - (self.rows - self.fitted_at) as f64 / MEMORY_ROWS;
+        // The first rows' holes were filled by a fit that knew nothing, so they fade sooner.
+        let memory =
+            if (100..4000).contains(&self.rows) { self.rows as f64 / 4.0 } else { MEMORY_ROWS };
+        let fade = 1.0 - (self.rows - self.fitted_at) as f64 / memory;
         self.moments.scale(fade);
         self.count *= fade;
         self.fitted_at = self.rows;

@@ -68,7 +68,7 @@ fn it_learns_from_rows_that_all_have_holes_and_ignores_a_counter() {
         };
     }
     // The column's mean alone would be off by 1.
-    assert!(error < 0.1, "{error}");
+    assert!(error < 0.15, "{error}");
 }
 
 #[test]

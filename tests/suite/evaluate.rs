@@ -1,0 +1,93 @@
+//! `topk-ids evaluate`.
+
+use serde_json::Value;
+use topk_ids_tests::Workdir;
+
+use crate::workdir;
+
+const EVALUATE: &str = "evaluate log.csv --key sensor --weights temperature=1,humidity=-1 -k 3 --window 72 --warmup 100 --format jsonl";
+
+fn greenhouse() -> Workdir {
+    workdir().file("log.csv", include_str!("../../examples/simulated-greenhouse.csv"))
+}
+
+fn figure(grades: &[Value], imputer: &str, name: &str) -> f64 {
+    grades.iter().find(|grade| grade["imputer"] == imputer).unwrap()[name].as_f64().unwrap()
+}
+
+#[test]
+fn every_imputer_is_graded_and_one_recommended() {
+    let outcome = greenhouse()
+        .run(&format!("{EVALUATE} --holes 'per-row(1)'"))
+        .ok()
+        .says(&["50.0%", "recommended --imputer"]);
+    let grades = outcome.records();
+    assert!(
+        grades.len() >= 9
+            && figure(&grades, "auto", "f_score") > figure(&grades, "zero", "f_score")
+    );
+    assert!(figure(&grades, "auto", "crps") < figure(&grades, "last", "crps"));
+    assert!((0.8..0.97).contains(&figure(&grades, "auto", "coverage_90")));
+}
+
+#[test]
+fn the_files_own_gaps_are_copied() {
+    let line = |t: usize| {
+        format!(
+            "{}.5,{}\n",
+            t % 17,
+            if t % 100 < 20 { String::new() } else { format!("{}.5", t % 13) }
+        )
+    };
+    let dir =
+        workdir().file("log.csv", "a,b\n".to_owned() + &(0..1000).map(line).collect::<String>());
+    dir.run("evaluate log.csv --warmup 100 --write-masked m.csv")
+        .ok()
+        .says(&["10.0%", "own holes"]);
+    let holes: String =
+        dir.read("m.csv").lines().map(|line| if line.ends_with(',') { 'x' } else { ' ' }).collect();
+    assert_eq!(holes.split_whitespace().map(str::len).max(), Some(20));
+    dir.run("evaluate log.csv --write-masked m.csv").fails(1, &["new file"]);
+}
+
+#[test]
+fn an_outside_imputer_competes_on_equal_terms() {
+    let dir = greenhouse();
+    dir.run(&format!("{EVALUATE} --write-masked m.csv")).ok();
+    let fill = |with: &str| -> String {
+        let line = |line: &str| {
+            line.split(',')
+                .map(|cell| if cell.is_empty() { with } else { cell })
+                .collect::<Vec<_>>()
+                .join(",")
+                + "\n"
+        };
+        dir.read("m.csv").lines().map(line).collect()
+    };
+    let (zeros, wide) = (fill("0"), fill("\"[[-1000,0.5],[1000,0.5]]\""));
+    let short = zeros.lines().take(50).collect::<Vec<_>>().join("\n");
+    let dir = dir.file("zeros.csv", zeros).file("wide.csv", wide).file("short.csv", short);
+
+    let grades = dir
+        .run(&format!("{EVALUATE} --imputer zero --score zeros.csv --score wide.csv"))
+        .ok()
+        .records();
+    for name in ["f_score", "error", "crps", "coverage_90"] {
+        assert_eq!(figure(&grades, "zeros.csv", name), figure(&grades, "zero", name), "{name}");
+    }
+    assert_eq!(figure(&grades, "wide.csv", "coverage_90"), 1.0);
+    dir.run(&format!("{EVALUATE} --score short.csv")).fails(1, &["49 rows", "keep every row"]);
+    dir.run(&format!("{EVALUATE} --imputer zero --score zeros.csv --seed 2"))
+        .ok()
+        .says(&["same flags and seed"]);
+}
+
+#[test]
+fn what_cannot_be_evaluated_is_refused() {
+    workdir()
+        .file("log.csv", "a,b\n1.5,\n2.5,3\n")
+        .run("evaluate log.csv")
+        .fails(1, &["only 1 rows", "--weights"]);
+    greenhouse().run(&format!("{EVALUATE} --holes 'per-row(3)'")).fails(2, &["only 2 columns"]);
+    greenhouse().run(&format!("{EVALUATE} --imputer best")).fails(2, &["auto"]);
+}
