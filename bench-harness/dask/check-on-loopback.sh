@@ -6,7 +6,8 @@ binary="$(realpath "$1")"
 farm="$(realpath "$(dirname "$0")/farm.py")"
 scratch="$(mktemp -d)"
 started=()
-trap 'kill "${started[@]}" 2>/dev/null; wait; rm -r "$scratch"' EXIT
+# A worker that is asked to stop can wait for ever on a scheduler that is gone.
+trap 'kill -KILL "${started[@]}" 2>/dev/null; wait 2>/dev/null; rm -r "$scratch"' EXIT
 cd "$scratch"
 
 # Without both addresses Dask looks for its own on the network, and listens on every interface.

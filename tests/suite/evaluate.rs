@@ -76,6 +76,7 @@ fn an_outside_imputer_competes_on_equal_terms() {
         assert_eq!(figure(&grades, "zeros.csv", name), figure(&grades, "zero", name), "{name}");
     }
     assert_eq!(figure(&grades, "wide.csv", "coverage_90"), 1.0);
+    dir.run(&format!("{EVALUATE} --score m.csv")).fails(1, &["fill every hole"]);
     dir.run(&format!("{EVALUATE} --score short.csv")).fails(1, &["49 rows", "keep every row"]);
     dir.run(&format!("{EVALUATE} --imputer zero --score zeros.csv --seed 2"))
         .ok()
@@ -89,5 +90,7 @@ fn what_cannot_be_evaluated_is_refused() {
         .run("evaluate log.csv")
         .fails(1, &["only 1 rows", "--weights"]);
     greenhouse().run(&format!("{EVALUATE} --holes 'per-row(3)'")).fails(2, &["only 2 columns"]);
+    greenhouse().run(&format!("{EVALUATE} --holes 'random(0)'")).fails(2, &["no cell hidden"]);
+    greenhouse().run(&format!("{EVALUATE} --repository ./log.csv")).fails(2, &["stream itself"]);
     greenhouse().run(&format!("{EVALUATE} --imputer best")).fails(2, &["auto"]);
 }

@@ -6,7 +6,8 @@ use tempfile::TempDir;
 use topk_ids_report::Verdict::{DoesNotHold, Holds, NotMeasured, Partly};
 use topk_ids_report::{Claim, Verdict, write_report};
 
-const FIGURES: [&str; 11] = ["05", "06", "07", "08", "09", "10", "11", "13", "14", "15", "holes"];
+const FIGURES: [&str; 12] =
+    ["05", "06", "07", "08", "09", "10", "11", "13", "14", "15", "holes", "reliability"];
 
 /// A table with one row for each line of `column=value` pairs, which override these.
 const USUAL: &str = "data=u;source=generated;method=topk-ids;axis=default;status=ok;note=;\

@@ -17,8 +17,9 @@ use crate::measure::Trial;
 /// The fewest complete rows that can be evaluated on.
 const FEWEST_ROWS: usize = 20;
 
-/// F-scores this close are a draw, which the better distributions win.
-const DRAW: f64 = 0.005;
+/// F-scores this close are a draw, since few hidden cells lie near the top. The better
+/// distributions win it.
+const DRAW: f64 = 0.02;
 
 /// A file's complete rows with some cells hidden, and the query to ask of them.
 pub struct Evaluation {
@@ -49,6 +50,8 @@ pub struct Grade {
     pub coverage_90: Option<f64>,
     /// The largest gap between a top-k probability and how often it came true.
     pub reliability_gap: Option<f64>,
+    /// The mean number of rows in an answer.
+    pub answer_size: Option<f64>,
     /// The time a row, with ranking.
     pub microseconds: Option<f64>,
 }
@@ -87,6 +90,11 @@ impl Evaluation {
             return Err(Error::data(path.display(), problem));
         }
         let (repository, origin) = match &settings.repository {
+            Some(file) if file.canonicalize().ok() == path.canonicalize().ok() => {
+                return Err(Error::usage(
+                    "--repository is the stream itself, and would give the hidden cells away; give earlier rows, or none",
+                ));
+            }
             Some(file) => {
                 let past = read_repository(file, &layout, settings, notify)?;
                 (reordered(&past, &Vec::from_iter(0..past.len())), format!("{}", file.display()))
@@ -123,6 +131,11 @@ impl Evaluation {
             .window(window)
             .registry(registry.clone());
         let query = builder.clone().imputer("zero").build().map_err(Error::usage)?.query();
+        if workload.hole_rate() == 0.0 || query.k as u64 >= window {
+            return Err(Error::usage(format_args!(
+                "with no cell hidden, or k not below the window of {window}, every imputer is right; change --holes, -k or --window"
+            )));
+        }
         let trial =
             Trial { k: query.k, window: window as usize, arrivals: usize::MAX, calibration: true };
         let ranked_names: Vec<_> = layout.ranked().map(|(name, _)| name).collect();
@@ -151,6 +164,11 @@ impl Evaluation {
         })
     }
 
+    /// The `k` of the query.
+    pub fn k(&self) -> usize {
+        self.trial.k
+    }
+
     /// Measures the `imputer` of this name in `registry`.
     pub fn grade(&self, imputer: &str, registry: &Registry) -> Result<Grade, Error> {
         let builder = self.builder.clone().registry(registry.clone()).imputer(imputer);
@@ -169,6 +187,7 @@ impl Evaluation {
             crps: measure("imputation_crps"),
             coverage_90: measure("coverage_90"),
             reliability_gap: measure("reliability_gap"),
+            answer_size: measure("answer_size"),
             microseconds: measure("mean_ns").map(|nanoseconds| nanoseconds / 1000.0),
         })
     }

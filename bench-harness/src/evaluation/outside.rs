@@ -103,9 +103,11 @@ impl Evaluation {
             }
         }
         if unfilled > 0 {
-            notify(&format!(
-                "{}: {unfilled} cells are empty; a row with an unfilled hole is not ranked",
-                path.display()
+            return Err(Error::data(
+                path.display(),
+                format_args!(
+                    "{unfilled} ranked cells are still empty, which would flatter its errors; fill every hole"
+                ),
             ));
         }
         if altered > 0 {

@@ -59,7 +59,7 @@ impl Evaluate {
         evaluation.description.iter().for_each(|line| console.say(line));
         if let Some(path) = &self.write_masked {
             write_new(path, &evaluation.masked_csv())?;
-            console.say(&format!("wrote {}; fill its holes, then repeat this command with --score FILLED for --write-masked", path.display()));
+            console.say(&format!("wrote {}; fill its holes from earlier rows alone, as the built-in imputers must, then repeat this command with --score FILLED for --write-masked", path.display()));
             return Ok(());
         }
 
@@ -88,6 +88,16 @@ impl Evaluate {
             Format::Csv
         });
         console.write(&print(&grades, format))?;
+        let is_short = |grade: &&Grade| {
+            grade.answer_size.is_some_and(|size| size < evaluation.k() as f64 / 2.0)
+        };
+        let short: Vec<_> = grades.iter().filter(is_short).map(|grade| &*grade.imputer).collect();
+        if !short.is_empty() {
+            console.warnings()(&format!(
+                "the answers of {} were mostly far shorter than k, which lowers an F-score; try --semantics pk-topk",
+                short.join(", ")
+            ));
+        }
         Grade::best(&grades)
             .iter()
             .for_each(|best| console.say(&recommendation(best, imputers.contains(&best.imputer))));
@@ -184,6 +194,9 @@ fn recommendation(best: &Grade, is_built_in: bool) -> String {
     } else {
         format!("the imputer behind {}", best.imputer)
     };
+    if best.f_score < Some(0.5) {
+        return format!("recommended none: even {choice} gets under half of the top k right");
+    }
     let honesty = match best.coverage_90 {
         Some(share) if share < 0.85 => {
             "its distributions are too narrow, so its probabilities are too sure"

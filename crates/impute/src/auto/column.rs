@@ -8,8 +8,16 @@ use crate::sample::Sample;
 /// the ends, where a ranking is decided.
 const CLASS_EDGES: [f64; 8] = [-2.0, -1.2, -0.6, 0.0, 0.6, 1.2, 2.0, 3.0];
 
-/// An extreme that has been read this often is where the sensor or the quantity ends.
-const HARD_LIMIT_READINGS: u32 = 5;
+/// An extreme is a pile once it has been read this often, and in one of this many readings.
+const PILE_READINGS: u32 = 5;
+const PILE_SHARE: u64 = 200;
+
+/// A prediction this many scales beyond a limit is believed.
+const CLEAR_SCALES: f64 = 5.0;
+
+/// After this many readings, one that lies this many times their range away is a glitch.
+const SETTLING_READINGS: u64 = 20;
+const GLITCH_SPANS: f64 = 1000.0;
 
 /// What all keys have shown of one column.
 #[derive(Serialize, Deserialize)]
@@ -20,6 +28,8 @@ pub(super) struct Column {
     /// Its first reading. Working relative to it keeps sums of squares from cancelling.
     pub(super) origin: Option<f64>,
     seen: Interval,
+    /// The same, without the first reading.
+    later: Interval,
     /// The readings equal to each end of `seen`.
     at_ends: [u32; 2],
     readings: u64,
@@ -51,6 +61,7 @@ impl Column {
             is_ranked,
             origin: None,
             seen: Interval::EMPTY,
+            later: Interval::EMPTY,
             at_ends: [0; 2],
             readings: 0,
             step: 0.0,
@@ -69,7 +80,11 @@ impl Column {
     pub(super) fn observe(&mut self, cell: f64) -> f64 {
         let span = self.seen.high - self.seen.low;
         // A glitch is ranked as it was read, but would linger in the running means for thousands of rows.
-        let reach = if self.readings >= 20 && span > 0.0 { 1000.0 * span } else { f64::INFINITY };
+        let reach = if self.readings >= SETTLING_READINGS && span > 0.0 {
+            GLITCH_SPANS * span
+        } else {
+            f64::INFINITY
+        };
         let cell = if self.readings == 0 {
             cell
         } else {
@@ -84,6 +99,9 @@ impl Column {
                 if cell == self.seen.high { self.at_ends[1].saturating_add(1) } else { 1 };
         }
         self.seen = self.seen.hull(Interval::point(cell));
+        if self.readings > 0 {
+            self.later = self.later.hull(Interval::point(cell));
+        }
         self.readings += 1;
         cell - *self.origin.get_or_insert(cell)
     }
@@ -96,19 +114,49 @@ impl Column {
         self.step += (size - self.step) / self.steps.min(2000) as f64;
     }
 
-    /// A hole keeps the sign that all readings have had, and stays inside an extreme that is read again
-    /// and again. Beyond any other it may go by half the column's range.
+    /// Where the values of a hole that is predicted at `centre`, give or take `scale`, must stay.
+    ///
+    /// Readings that pile up at an extreme, as rain does at 0, end there. Otherwise a hole keeps the sign
+    /// that all readings have had and goes at most half their range beyond them, unless the prediction
+    /// is clearly further out: such rows are what a ranking is for.
     #[inline]
-    pub(super) fn limits(&self) -> Interval {
+    pub(super) fn limits(&self, centre: f64, scale: f64) -> Interval {
         let Interval { low, high } = self.seen;
-        let margin = |end: usize| {
-            if self.at_ends[end] >= HARD_LIMIT_READINGS { 0.0 } else { (high - low) / 2.0 }
-        };
+        let margin = (high - low) / 2.0;
         let signs = Interval::new(
             if low >= 0.0 { 0.0 } else { f64::MIN },
             if high <= 0.0 { 0.0 } else { f64::MAX },
         );
-        Interval::new(low - margin(0), high + margin(1)).intersection(signs)
+        let usual = Interval::new(low - margin, high + margin).intersection(signs);
+        let is_clear_of = |limit: f64| (centre - limit).abs() > CLEAR_SCALES * scale;
+        let is_pile = |end: usize| {
+            self.at_ends[end] >= PILE_READINGS
+                && u64::from(self.at_ends[end]) * PILE_SHARE >= self.readings
+        };
+        let limit = |end: usize,
+                     extreme: f64,
+                     usual: f64,
+                     is_beyond: fn(&f64, &f64) -> bool,
+                     open: f64| {
+            let limit = if is_pile(end) { extreme } else { usual };
+            // Any other pile may be a rounded sensor's usual range, but nothing falls through a pile at 0.
+            let is_firm = is_pile(end) && extreme == 0.0;
+            if !is_firm && is_beyond(&centre, &limit) && is_clear_of(limit) { open } else { limit }
+        };
+        Interval::new(
+            limit(0, low, usual.low, f64::lt, f64::MIN),
+            limit(1, high, usual.high, f64::gt, f64::MAX),
+        )
+    }
+
+    /// Whether its first reading lies so far from all its later ones that it must have been a glitch.
+    pub(super) fn started_wild(&self) -> bool {
+        let (Some(origin), span) = (self.origin, self.later.high - self.later.low) else {
+            return false;
+        };
+        self.readings == SETTLING_READINGS
+            && span > 0.0
+            && (origin - self.later.low).abs() > GLITCH_SPANS * span
     }
 
     /// The errors of the predictions that were like this one, which is relative to the origin.

@@ -87,6 +87,12 @@ impl Model {
 
     /// Guesses the row's holes, and learns from its readings.
     pub(super) fn step(&mut self, cells: &[f64], key: KeyId) {
+        // Sensors often start with a glitch, and everything is relative to the first reading.
+        if self.columns.iter().any(Column::started_wild) {
+            *self = Self::new(
+                self.columns.iter().map(|old| Column::new(old.position, old.is_ranked)).collect(),
+            );
+        }
         if self.sources.len() <= key.index() {
             self.sources.resize(key.index() + 1, None);
         }
@@ -287,8 +293,8 @@ impl Model {
             }
             _ => {}
         }
-        let prediction =
-            Prediction { centre: column.origin? + centre, scale, limits: column.limits() };
+        let centre = column.origin? + centre;
+        let prediction = Prediction { centre, scale, limits: column.limits(centre, scale) };
         Some(Guess {
             prediction,
             gap: trail.gap,

@@ -147,12 +147,13 @@ fn a_curve_is_learnt_as_a_law() {
 
 #[test]
 fn wild_readings_leave_it_finite_and_it_recovers() {
-    for wild in [1e9, 1e100, -1e100] {
+    for (when, wild) in [(1000, 1e9), (1000, 1e100), (1000, -1e100), (0, 4294967295.0), (0, 3.4e38)]
+    {
         let (mut feed, mut guess) = (Feed::new(), None);
         for t in 0..4000 {
             let (a, noise) = (feed.noise(), feed.noise());
             let cells = [
-                if t == 1000 { wild } else { a },
+                if t == when { wild } else { a },
                 if t % 10 == 9 { MISSING } else { a + 0.1 * noise },
             ];
             if let Some(values) = feed.push(cells) {
@@ -165,5 +166,19 @@ fn wild_readings_leave_it_finite_and_it_recovers() {
             (values.mean() - a).abs() < 0.2 && width(&values) < 1.0,
             "{wild}: {a} as {values:?}"
         );
+    }
+}
+
+#[test]
+fn a_clear_prediction_passes_the_limits() {
+    for beyond in [-5.0, 40.0] {
+        let mut feed = Feed::new();
+        for _ in 0..2000 {
+            let degrees = (20.0 + 2.4 * feed.noise()).round();
+            let twin = degrees + 0.01 * feed.noise();
+            feed.push([degrees, twin]);
+        }
+        let guess = feed.push([MISSING, beyond]).unwrap().mean();
+        assert!((guess - beyond).abs() < 2.0, "{beyond} as {guess}");
     }
 }
