@@ -17,7 +17,7 @@
 //!     }
 //! }
 //! let best = engine.answer()?.next().unwrap();
-//! assert_eq!((best.row.number(), best.p, best.score), (3, 1.0, 69.0));
+//! assert_eq!((best.row.number(), best.p, best.row.imputed().len()), (3, 1.0, 1));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
