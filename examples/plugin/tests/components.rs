@@ -45,11 +45,21 @@ fn they_are_selectable_by_name_with_options() {
 fn they_appear_in_a_sweeps_figures() {
     let out = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join("plugin-sweep");
     let mut sweep = Command::new(env!("CARGO_BIN_EXE_topk-ids-plugin"));
-    assert!(sweep.args(["sweep", "experiment.ron", "--quick", "--out"]).arg(&out).status().unwrap().success());
+    assert!(
+        sweep
+            .args(["sweep", "experiment.ron", "--quick", "--out"])
+            .arg(&out)
+            .status()
+            .unwrap()
+            .success()
+    );
     let read = |name| std::fs::read_to_string(out.join(name)).unwrap();
     assert!(!read("results.csv").contains("crashed"));
     assert!(read("figure-06.svg").contains("cantelli"));
     for method in ["recent", "grid", "cantelli", "shortlist"] {
-        assert!(read("figure-07.svg").contains(method) && read("figure-11.svg").contains(method), "{method}");
+        assert!(
+            read("figure-07.svg").contains(method) && read("figure-11.svg").contains(method),
+            "{method}"
+        );
     }
 }
