@@ -46,8 +46,7 @@ impl Evaluate {
         if self.settings.emit.is_some() || self.settings.stats.is_some() {
             console.warnings()("--emit and --stats have no effect on evaluate");
         }
-        let config = self.config.as_deref().map(Settings::load).transpose()?;
-        let settings = self.settings.over(config.unwrap_or_default());
+        let settings = self.settings.over_config(self.config.as_deref())?;
         let evaluation = Evaluation::new(
             &self.stream,
             &settings,

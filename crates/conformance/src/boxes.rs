@@ -6,10 +6,7 @@ use serde::{Deserialize, Serialize};
 use topk_ids::component::{Points, RepositoryIndex};
 use topk_ids::{Interval, Registry};
 
-use crate::{Verdict, tenths};
-
-/// The engine asks no deeper.
-const DEEPEST: u32 = 255;
+use crate::{DEEPEST, Verdict, tenths};
 
 /// Where an axis starts, in steps, and a step's power of ten: plain, across zero, far from it, tiny, huge.
 const PLACINGS: [(i64, i32); 5] = [(0, -1), (-20, -1), (10_000_000_000, -1), (-2, -13), (1, 14)];

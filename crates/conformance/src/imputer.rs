@@ -5,11 +5,8 @@ use std::collections::VecDeque;
 use topk_ids::component::{Forecast, Imputation, Imputer, IncompleteRow, KeyId};
 use topk_ids::{EngineBuilder, Interval, Registry};
 
-use crate::Verdict;
 use crate::stream::{COLUMNS, Stream, cells};
-
-/// The engine asks no deeper.
-const DEEPEST: u32 = 255;
+use crate::{DEEPEST, Verdict};
 
 /// A row in the window, as the engine would hold it.
 struct Held {

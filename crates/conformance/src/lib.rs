@@ -34,6 +34,9 @@ mod stream;
 pub use check::{Check, Passed};
 pub use failure::Failure;
 
+/// The engine asks no deeper.
+const DEEPEST: u32 = 255;
+
 /// What a case shows: whether the component had something to decide, or what it got wrong.
 type Verdict = Result<bool, String>;
 

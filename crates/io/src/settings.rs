@@ -135,8 +135,12 @@ pub struct Settings {
 }
 
 impl Settings {
-    /// Reads a config file.
-    pub fn load(path: &Path) -> Result<Self, Error> {
+    /// These flags [over](Self::over) the config file at `path`, if there is one.
+    pub fn over_config(self, path: Option<&Path>) -> Result<Self, Error> {
+        Ok(self.over(path.map(Self::load).transpose()?.unwrap_or_default()))
+    }
+
+    fn load(path: &Path) -> Result<Self, Error> {
         let text =
             fs::read_to_string(path).map_err(|cause| Error::unreadable(path.display(), &cause))?;
         ron().from_str(text.trim_start_matches('\u{feff}')).map_err(|error| {

@@ -82,8 +82,7 @@ impl Explain {
         if self.settings.emit.is_some() || self.settings.stats.is_some() {
             console.warnings()("--emit and --stats have no effect on explain");
         }
-        let config = self.config.as_deref().map(Settings::load).transpose()?;
-        let settings = self.settings.over(config.unwrap_or_default());
+        let settings = self.settings.over_config(self.config.as_deref())?;
         let mut job = Job::open(&self.stream, &settings, registry, console.warnings())?;
         let holes = read_until(&mut job, row, at, (!self.quiet).then_some(console))?;
 

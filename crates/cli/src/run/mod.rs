@@ -45,8 +45,7 @@ pub(crate) struct Run {
 
 impl Run {
     pub(crate) fn execute(self, registry: &Registry, console: &Console) -> Result<(), Stop> {
-        let config = self.config.as_deref().map(Settings::load).transpose()?;
-        let settings = self.settings.over(config.unwrap_or_default());
+        let settings = self.settings.over_config(self.config.as_deref())?;
         let Some(stream) = self.stream.filter(|_| !self.print_config) else {
             return console.write(format!("{}\n", settings.to_config()?).as_bytes());
         };

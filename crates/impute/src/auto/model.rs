@@ -100,7 +100,7 @@ impl Model {
         self.lay_out(cells, &source);
         self.filter.run(&self.regression, &source);
         self.surprise = self.filter.surprise(&self.regression);
-        // Extreme values can overflow. The key then starts anew, and nothing is learnt from the row.
+        // Extreme values can overflow. The holes then keep their last values, and the fit skips the row.
         if !self.filter.solution.iter().chain([&self.surprise]).all(|number| number.abs() < 1e150) {
             self.filter.solution.fill(0.0);
             self.filter
