@@ -45,8 +45,9 @@ impl Knn {
     /// The nearest of the repository rows that have all the `holes`.
     fn nearest(&self, cells: &[f64], holes: &[usize]) -> Vec<usize> {
         let scale = |(column, range): (usize, &Interval)| {
-            (range.low < range.high && !cells[column].is_nan())
-                .then(|| (column, 1.0 / (range.high - range.low)))
+            let scale = 1.0 / (range.high - range.low);
+            (range.low < range.high && scale.is_finite() && !cells[column].is_nan())
+                .then_some((column, scale))
         };
         let scales: Vec<_> = self.ranges.iter().enumerate().filter_map(scale).collect();
         let distance = |past: &[f64]| -> f64 {
@@ -72,11 +73,14 @@ impl Knn {
                 nearest.truncate(self.neighbours);
             }
         }
-        distances
-            .into_iter()
-            .filter(|(_, distance)| Some(distance) <= nearest.last())
-            .map(|(index, _)| index)
-            .collect()
+        // Decimals that are equally far from a cell need not be so as `f64`s.
+        let rounding = |&(column, scale): &(usize, f64)| {
+            let Interval { low, high } = self.ranges[column];
+            4.0 * f64::EPSILON * (cells[column].abs() + low.abs().max(high.abs())) * scale
+        };
+        let Some(&last) = nearest.last() else { return Vec::new() };
+        let reach = (last.sqrt() + scales.iter().map(rounding).sum::<f64>()).powi(2).max(last);
+        distances.into_iter().filter(|row| row.1 <= reach).map(|(index, _)| index).collect()
     }
 }
 
@@ -153,5 +157,22 @@ mod tests {
             imputation.blocks(),
             [Block::joint(vec![1, 2], [(vec![1.0, 10.0], 1.0), (vec![2.0, 20.0], 1.0)])]
         );
+    }
+
+    fn nearest_to(cell: f64, past: &[f64]) -> Vec<usize> {
+        let repository = Repository::from_rows(past.iter().map(|&past| [past, 1.0]));
+        Knn::new(Arc::new(repository), KnnOptions { neighbours: NonZeroUsize::MIN })
+            .nearest(&[cell, MISSING], &[1])
+    }
+
+    #[test]
+    fn decimals_that_are_equally_far_tie() {
+        assert_eq!(nearest_to(0.6, &[0.4, 0.8, 0.80000000001]), [0, 1]);
+        assert_eq!(nearest_to(1013.2, &[1013.1, 1013.3, 1013.4]), [0, 1]);
+    }
+
+    #[test]
+    fn a_range_too_small_to_divide_by_is_no_distance() {
+        assert_eq!(nearest_to(0.0, &[0.0, 5e-324]), [0, 1]);
     }
 }
