@@ -26,6 +26,11 @@ impl Linear {
         let scale = |column| {
             let (values, count) =
                 (repository.observed(column), repository.observed(column).count() as f64);
+            // A sum's rounding would give a constant column a tiny deviation, and so a huge say.
+            let Interval { low, high } = Interval::spanning(values.clone());
+            if low == high {
+                return Some((low, 0.0));
+            }
             let mean = values.clone().sum::<f64>() / count;
             (count > 0.0).then(|| {
                 (mean, (values.map(|value| (value - mean).powi(2)).sum::<f64>() / count).sqrt())
@@ -155,5 +160,18 @@ mod tests {
             linear.impute(&IncompleteRow::new(&[20.0, 3.0, MISSING], &[2], KeyId::NONE));
         let range = imputation.blocks()[0].marginal(2).unwrap().range();
         assert!(136.99 < range.low && range.high < 137.01, "{range:?}");
+    }
+
+    #[test]
+    fn a_constant_decimal_has_no_say_and_is_imputed_as_it_is() {
+        let past = (0..200).map(|n| 1000.0 + f64::from(n % 7) / 10.0).map(|x| [x, 0.1, 2.0 * x]);
+        let linear = Linear::new(&Repository::from_rows(past));
+        let range = |cells: [f64; 3], hole: usize| {
+            let imputation = linear.impute(&IncompleteRow::new(&cells, &[hole], KeyId::NONE));
+            imputation.blocks()[0].marginal(hole).unwrap().range()
+        };
+        let found = range([1000.5, 0.2, MISSING], 2);
+        assert!(2000.99 < found.low && found.high < 2001.01, "{found:?}");
+        assert_eq!(range([1000.5, MISSING, 2001.0], 1), Interval::new(0.1, 0.1));
     }
 }
