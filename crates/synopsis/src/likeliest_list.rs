@@ -72,10 +72,13 @@ pub(crate) fn likeliest_list(
         }
         search.walk_to(&prefix);
         if prefix.length == length {
-            best = best.max(prefix.p);
             finalists.push((prefix.p, search.path.iter().map(|row| row.0).collect()));
-            for (p, _) in finalists.extract_if(.., |list| list.0 < best - Query::TOLERANCE) {
-                dismissed = p.max(dismissed);
+            // Faint lists tie by the thousand, so they are only gone through when the bar rises.
+            if prefix.p > best {
+                best = prefix.p;
+                for (p, _) in finalists.extract_if(.., |list| list.0 < best - Query::TOLERANCE) {
+                    dismissed = p.max(dismissed);
+                }
             }
         } else {
             search.extend(prefix.start, prefix.clear);

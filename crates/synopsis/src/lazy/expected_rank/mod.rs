@@ -16,6 +16,7 @@ const CLEAR_GAP: f64 = 2.0 * Query::TOLERANCE;
 /// A *census* ranks every row of a window of `w`. The rows within about √w of the k-th expected rank are
 /// then *watched*: each arrival and expiry corrects their ranks. Any other row's rank falls by at most 1
 /// for each expiry, so none can be an answer for about √w rows, and a row costs O(k + √w) on average.
+/// If most rows have about the same expected rank, as in a long outage, all are watched, and it costs O(w).
 pub(super) struct ExpectedRanks {
     k: usize,
     census: Census,
