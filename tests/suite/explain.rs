@@ -127,6 +127,22 @@ fn the_papers_example() {
 }
 
 #[test]
+fn the_expected_rank_leads_where_it_decides() {
+    // Row 1 is the likeliest to be on top, and row 2 has the fewest above it.
+    let dir = workdir().file("s.csv", "a\n\"[[9,0.6],[0,0.4]]\"\n5\n4\n");
+    for (row, not, rank, p) in [(1, "not ", 0.8, 0.6), (2, "", 0.6, 0.4)] {
+        let flags = "--at 3 -k 1 --semantics expected-rank";
+        let page = dir.run(&format!("explain s.csv --row {row} {flags}")).ok().stdout;
+        let verdict = format!(
+            "Row {row} is {not}in the answer at t=3.\n\
+             Its expected rank, the mean number of rows above it, is {rank}, which is {not}the lowest.\n\
+             Its probability of being in the top 1 is {p}.\n"
+        );
+        assert!(page.starts_with(&verdict), "{page}");
+    }
+}
+
+#[test]
 fn donors_are_traced_to_rules_or_to_level_0() {
     let rules = "A [0, 0.1] -> C [0, 1]\nB [0, 0.1] -> C [0, 1]\n";
     let dir = paper().file("two.txt", rules).file("s.csv", "A,B,C\n0.6,0.7,\n0.2,0.7,\n9,,\n");

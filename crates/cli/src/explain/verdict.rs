@@ -1,7 +1,7 @@
 //! The outcome, in sentences.
 
 use indicatif::HumanCount;
-use topk_ids::{Explanation, Query};
+use topk_ids::{Explanation, Query, Semantics};
 use topk_ids_io::significant;
 
 use super::{Finding, Report};
@@ -10,8 +10,12 @@ pub(super) fn sentences(report: &Report<'_>) -> Vec<String> {
     let (row, t) = (report.row, report.job.engine.t());
     let not = if report.is_answer() { "" } else { "not " };
     let outcome = format!("Row {row} is {not}in the answer at t={t}.");
+    let query = report.job.engine.query();
     let reason = match &report.finding {
-        Finding::Ranked(why) => standing(why, report.job.engine.query()),
+        Finding::Ranked(why) if query.semantics == Semantics::ExpectedRank => {
+            return vec![outcome, expected_rank(why, query.k), standing(why, query)];
+        }
+        Finding::Ranked(why) => standing(why, query),
         Finding::Expired { left } => {
             format!("It left the window at t={left}; the last --at that holds it is {}.", left - 1)
         }
@@ -22,6 +26,15 @@ pub(super) fn sentences(report: &Report<'_>) -> Vec<String> {
         ),
     };
     vec![outcome, reason]
+}
+
+fn expected_rank(why: &Explanation, k: usize) -> String {
+    let not = if why.is_answer { "" } else { "not " };
+    let place = if k == 1 { "the lowest".to_owned() } else { format!("among the {k} lowest") };
+    format!(
+        "Its expected rank, the mean number of rows above it, is {}, which is {not}{place}.",
+        significant(why.expected_above, 6)
+    )
 }
 
 fn standing(why: &Explanation, query: Query) -> String {
@@ -51,7 +64,7 @@ fn standing(why: &Explanation, query: Query) -> String {
 /// Says nothing where the threshold is not what decided.
 fn against_alpha(why: &Explanation, query: Query) -> String {
     let comparison = match (why.is_answer, query.admits(why.p)) {
-        _ if query.semantics != topk_ids::Semantics::PtK => return String::new(),
+        _ if query.semantics != Semantics::PtK => return String::new(),
         (true, true) => "is above",
         (false, false) if why.p > query.alpha => "is within 1e-9 of, and so counts as equal to,",
         (false, false) => "is not above",
