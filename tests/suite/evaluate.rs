@@ -31,6 +31,50 @@ fn every_imputer_is_graded_and_one_recommended() {
 }
 
 #[test]
+fn a_small_file_is_masked_several_times_and_a_draw_is_called_one() {
+    let run = |flags: &str| greenhouse().run(&format!("{EVALUATE} {flags}"));
+    let grades = |flags: &str, said: &str| {
+        run(&format!("--imputer last {flags}")).ok().says(&[said]).records()
+    };
+    assert!(figure(&grades("", "maskings    5"), "last", "f_score_error") > 0.0);
+    let (one, two) = (grades("--repeats 1", "not known"), grades("--repeats 2", "maskings    2"));
+    assert_eq!(one[0]["f_score_error"], Value::Null);
+    // The mean of two values is one standard error from each.
+    let apart = (figure(&one, "last", "f_score") - figure(&two, "last", "f_score")).abs();
+    assert!(apart > 0.0 && (apart - figure(&two, "last", "f_score_error")).abs() < 1e-12);
+
+    run("--imputer last,last,zero")
+        .ok()
+        .says(&["--imputer last or --imputer last, which are too close"]);
+    run("--repeats 2 --score log.csv").fails(2, &["--repeats", "--score"]);
+}
+
+#[test]
+fn masked_rows_keep_their_time() {
+    // Every tenth row has a hole of its own, and is left out.
+    let line = |n: usize| {
+        let b = if n % 10 == 3 { String::new() } else { format!("{n}.25") };
+        format!("{n}.5,2024-01-{:02},{:02}:00,{b}\n", 1 + n / 24, n % 24)
+    };
+    let log = |rows: std::ops::Range<usize>| {
+        "a,date,time,b\n".to_owned() + &rows.map(line).collect::<String>()
+    };
+    for (flags, first) in [("--warmup 20", 100), ("--repository past.csv", 90)] {
+        let dir = workdir().file("log.csv", log(100..200)).file("past.csv", log(90..93));
+        dir.run(&format!("evaluate log.csv {flags} --write-masked m.csv")).ok();
+        let masked = dir.read("m.csv");
+        let rows: Vec<_> = (first..93).chain((100..200).filter(|n| n % 10 != 3)).collect();
+        assert_eq!(masked.lines().next(), Some("date,time,a,b"));
+        assert_eq!(masked.lines().count(), 1 + rows.len());
+        for (line, n) in masked.lines().skip(1).zip(rows) {
+            let time = format!("2024-01-{:02},{:02}:00", 1 + n / 24, n % 24);
+            let starts = |a: &str| line.starts_with(&format!("{time},{a},"));
+            assert!(starts(&format!("{n}.5")) || starts(""), "{line}");
+        }
+    }
+}
+
+#[test]
 fn the_files_own_gaps_are_copied() {
     let line = |t: usize| {
         format!(

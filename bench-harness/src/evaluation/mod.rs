@@ -1,15 +1,19 @@
 //! "Can I trust this on my data?": hides known cells of a file, and measures imputers on them.
 
+mod grade;
 mod hiding;
 mod outside;
+mod times;
 
+use std::num::NonZeroUsize;
 use std::path::Path;
 
-use serde::Serialize;
-use topk_ids::{EngineBuilder, Registry, Repository};
+use topk_ids::{EngineBuilder, Registry, Repository, Rule};
 use topk_ids_io::{Error, Layout, Notify, Settings, read_repository, read_rules, read_stream};
 
+pub use self::grade::Grade;
 pub use self::hiding::Hiding;
+use self::times::Excerpt;
 use crate::Workload;
 use crate::data::select;
 use crate::measure::Trial;
@@ -17,9 +21,13 @@ use crate::measure::Trial;
 /// The fewest complete rows that can be evaluated on.
 const FEWEST_ROWS: usize = 20;
 
-/// F-scores this close are a draw, since few hidden cells lie near the top. The better
-/// distributions win it.
-const DRAW: f64 = 0.02;
+/// Unless told, it masks as often as keeps the rows of all maskings under this.
+const ROWS_IN_ALL: usize = 100_000;
+
+const MOST_MASKINGS: usize = 5;
+
+/// Between the seeds of one evaluation's maskings, so that those of nearby seeds have none in common.
+const SEED_STRIDE: u64 = 0x9e37_79b9_7f4a_7c15;
 
 /// A file's complete rows with some cells hidden, and the query to ask of them.
 pub struct Evaluation {
@@ -27,43 +35,57 @@ pub struct Evaluation {
     settings: Settings,
     /// For each of the workload's columns, its place in the layout. The ranked ones come first.
     order: Vec<usize>,
-    repository: Repository,
+    /// Where the repository's rows come from, and the stream's.
+    excerpts: [Excerpt; 2],
+    unmasked: Unmasked,
+    /// The first masking.
     workload: Workload,
+    maskings: usize,
     builder: EngineBuilder,
     trial: Trial,
     /// What was hidden and what was asked, in words.
     pub description: Vec<String>,
 }
 
-/// How one imputer did. A figure is `None` if there was nothing to measure it on.
-#[derive(Clone, Debug, Serialize)]
-pub struct Grade {
-    /// Its name.
-    pub imputer: String,
-    /// Against the top k of the complete rows.
-    pub f_score: Option<f64>,
-    /// The mean absolute error of its means, as a share of each column's range.
-    pub error: Option<f64>,
-    /// The continuous ranked probability score, in the same unit.
-    pub crps: Option<f64>,
-    /// The share of hidden values inside its 90% intervals.
-    pub coverage_90: Option<f64>,
-    /// The largest gap between a top-k probability and how often it came true.
-    pub reliability_gap: Option<f64>,
-    /// The mean number of rows in an answer.
-    pub answer_size: Option<f64>,
-    /// The time a row, with ranking.
-    pub microseconds: Option<f64>,
+/// What each masking is made from.
+struct Unmasked {
+    columns: Vec<String>,
+    ranked: usize,
+    repository: Repository,
+    rules: Option<Vec<Rule>>,
+    truth: Repository,
+    /// All the file's rows, with their own holes.
+    file: Repository,
+    hiding: Hiding,
+    seed: u64,
+}
+
+impl Unmasked {
+    /// The `nth` masking, from 0, and its pattern in words.
+    fn masking(&self, nth: usize) -> Result<(Workload, String), Error> {
+        let mut workload = Workload::new(
+            self.columns.clone(),
+            self.ranked,
+            self.repository.clone(),
+            self.rules.clone(),
+            self.truth.clone(),
+        );
+        let seed = self.seed.wrapping_add(SEED_STRIDE.wrapping_mul(nth as u64));
+        let pattern = self.hiding.apply(&mut workload, &self.file, seed)?;
+        Ok((workload, pattern))
+    }
 }
 
 impl Evaluation {
     /// Reads `path` as `run` would. Without a repository in the `settings`, the warm-up's worth of first
-    /// rows serves as one, and is not evaluated on.
+    /// rows serves as one, and is not evaluated on. Without a number of `repeats`, a small file is masked
+    /// several times.
     pub fn new(
         path: &Path,
         settings: &Settings,
         hiding: Hiding,
         seed: u64,
+        repeats: Option<NonZeroUsize>,
         registry: &Registry,
         notify: &Notify,
     ) -> Result<Self, Error> {
@@ -89,7 +111,7 @@ impl Evaluation {
             );
             return Err(Error::data(path.display(), problem));
         }
-        let (repository, origin) = match &settings.repository {
+        let (repository, origin, past) = match &settings.repository {
             Some(file) if file.canonicalize().ok() == path.canonicalize().ok() => {
                 return Err(Error::usage(
                     "--repository is the stream itself, and would give the hidden cells away; give earlier rows, or none",
@@ -97,7 +119,8 @@ impl Evaluation {
             }
             Some(file) => {
                 let past = read_repository(file, &layout, settings, notify)?;
-                (reordered(&past, &Vec::from_iter(0..past.len())), format!("{}", file.display()))
+                let all = Excerpt { file: file.clone(), rows: Vec::from_iter(0..past.len()) };
+                (reordered(&past, &all.rows), format!("{}", file.display()), all)
             }
             None => {
                 let first: Vec<_> =
@@ -105,19 +128,18 @@ impl Evaluation {
                 (
                     select(&rows, &first, <[f64]>::to_vec),
                     format!("the first {} complete rows", first.len()),
+                    Excerpt { file: path.to_owned(), rows: first },
                 )
             }
         };
 
         let columns = order.iter().map(|&column| names[column].to_owned()).collect();
-        let mut workload = Workload::new(
-            columns,
-            ranked,
-            repository.clone(),
-            rules,
-            select(&rows, &complete, <[f64]>::to_vec),
-        );
-        let pattern = hiding.apply(&mut workload, &rows, seed)?;
+        let truth = select(&rows, &complete, <[f64]>::to_vec);
+        let unmasked =
+            Unmasked { columns, ranked, repository, rules, truth, file: rows, hiding, seed };
+        let (workload, pattern) = unmasked.masking(0)?;
+        let affordable = (ROWS_IN_ALL / complete.len()).clamp(1, MOST_MASKINGS);
+        let maskings = repeats.map_or(affordable, NonZeroUsize::get);
         let asked = settings.window.unwrap_or(EngineBuilder::DEFAULT_WINDOW);
         let window = asked.min(complete.len() as u64 / 2);
         if window < asked {
@@ -151,13 +173,19 @@ impl Evaluation {
                 100.0 * workload.hole_rate(),
                 complete.len()
             ),
+            match maskings {
+                1 => "maskings    1, so the noise in the figures is not known".to_owned(),
+                _ => format!("maskings    {maskings}, and each figure is their mean"),
+            },
         ];
         Ok(Self {
             layout,
             settings: settings.clone(),
             order,
-            repository,
+            excerpts: [past, Excerpt { file: path.to_owned(), rows: complete }],
+            unmasked,
             workload,
+            maskings,
             builder,
             trial,
             description,
@@ -169,37 +197,22 @@ impl Evaluation {
         self.trial.k
     }
 
-    /// Measures the `imputer` of this name in `registry`.
+    /// Measures the `imputer` of this name in `registry`, on every masking.
     pub fn grade(&self, imputer: &str, registry: &Registry) -> Result<Grade, Error> {
-        let builder = self.builder.clone().registry(registry.clone()).imputer(imputer);
-        let (measures, _) =
-            self.trial.run(&self.workload, &builder, registry).map_err(Error::usage)?;
-        let measure = |name| {
-            measures
-                .iter()
-                .find(|measure| measure.0 == name && measure.1.is_finite())
-                .map(|measure| measure.1)
-        };
-        Ok(Grade {
-            imputer: imputer.to_owned(),
-            f_score: measure("f_score"),
-            error: measure("imputation_mae"),
-            crps: measure("imputation_crps"),
-            coverage_90: measure("coverage_90"),
-            reliability_gap: measure("reliability_gap"),
-            answer_size: measure("answer_size"),
-            microseconds: measure("mean_ns").map(|nanoseconds| nanoseconds / 1000.0),
-        })
+        self.grade_on(self.maskings, imputer, registry)
     }
-}
 
-impl Grade {
-    /// Of the `grades` whose F-score is as good as the best, the one with the best distributions.
-    pub fn best(grades: &[Self]) -> Option<&Self> {
-        let top = grades.iter().filter_map(|grade| grade.f_score).reduce(f64::max)?;
-        let drawn = grades.iter().filter(|grade| grade.f_score >= Some(top - DRAW));
-        drawn.min_by(|a, b| {
-            a.crps.unwrap_or(f64::INFINITY).total_cmp(&b.crps.unwrap_or(f64::INFINITY))
-        })
+    fn grade_on(
+        &self,
+        maskings: usize,
+        imputer: &str,
+        registry: &Registry,
+    ) -> Result<Grade, Error> {
+        let builder = self.builder.clone().registry(registry.clone()).imputer(imputer);
+        let run = |nth| {
+            let (workload, _) = self.unmasked.masking(nth)?;
+            Ok(self.trial.run(&workload, &builder, registry).map_err(Error::usage)?.0)
+        };
+        Ok(Grade::new(imputer, (0..maskings).map(run).collect::<Result<_, Error>>()?))
     }
 }

@@ -41,14 +41,14 @@ impl Imputer for Replay {
 }
 
 impl Evaluation {
-    /// As CSV, all that the imputers see: the repository's rows, and then the stream's with their holes.
-    pub fn masked_csv(&self) -> Vec<u8> {
-        let names: Vec<&str> = self.layout.columns().collect();
-        let header =
-            self.layout.key().into_iter().chain(self.order.iter().map(|&column| names[column]));
-        let past = (0..self.repository.len()).map(|at| {
-            (self.repository.row(at), self.repository.keys().name(self.repository.key(at)))
-        });
+    /// As CSV, all that the imputers see of the first masking: the repository's rows, and then the
+    /// stream's with their holes. Each row starts with its time.
+    pub fn masked_csv(&self, notify: &Notify) -> Vec<u8> {
+        let (times, repository) = (self.times(notify), &self.unmasked.repository);
+        let labels = times.iter().map(|time| time.0).chain(self.layout.key());
+        let header = labels.chain(self.unmasked.columns.iter().map(String::as_str));
+        let past = (0..repository.len())
+            .map(|at| (repository.row(at), repository.keys().name(repository.key(at))));
         let rows = past.chain((0..self.workload.len()).map(|at| self.workload.cells(at)));
 
         let mut csv = csv::Writer::from_writer(Vec::new());
@@ -56,10 +56,13 @@ impl Evaluation {
             csv.write_record(fields).expect("rows are equally long, and a Vec takes any write")
         };
         write(header.map(text).collect());
-        for (cells, key) in rows {
+        for (at, (cells, key)) in rows.enumerate() {
             let key = self.layout.key().map(|_| text(key.unwrap_or_default()));
             write(
-                key.into_iter()
+                times
+                    .iter()
+                    .map(|time| text(&time.1[at]))
+                    .chain(key)
                     .chain(cells.iter().map(|cell| {
                         if cell.is_nan() { String::new() } else { format!("{cell:?}") }
                     }))
@@ -67,6 +70,29 @@ impl Evaluation {
             );
         }
         csv.into_inner().expect("a Vec takes any write")
+    }
+
+    /// The name of each time column, and its text in each row of the masked file.
+    fn times(&self, notify: &Notify) -> Vec<(&str, Vec<String>)> {
+        let is_written =
+            |name: &str| self.layout.columns().chain(self.layout.key()).any(|other| other == name);
+        let mut times = Vec::new();
+        for name in self.layout.time().iter().filter(|name| !is_written(name)) {
+            let [past, stream] =
+                self.excerpts.each_ref().map(|rows| rows.texts(name, &self.settings));
+            let Some(stream) = stream else {
+                notify(&format!(
+                    "the time column {name:?} is left out, since the stream cannot be read twice; save it to a file first"
+                ));
+                continue;
+            };
+            let past = past.unwrap_or_else(|| {
+                notify(&format!("the time column {name:?} is empty in the repository's rows, since it could not be read there"));
+                vec![String::new(); self.unmasked.repository.len()]
+            });
+            times.push((&**name, [past, stream].concat()));
+        }
+        times
     }
 
     /// Grades a file that has the rows of [`masked_csv`](Self::masked_csv), with the stream's holes filled
@@ -77,7 +103,7 @@ impl Evaluation {
             self.order[..self.workload.ranked].iter().map(|&column| text(names[column])).collect();
         let settings = Settings { missing: self.settings.missing.clone(), ..Settings::default() };
         let rows = read_distributions(path, &ranked, &settings, notify)?;
-        let expected = self.repository.len() + self.workload.len();
+        let expected = self.unmasked.repository.len() + self.workload.len();
         if rows.len() != expected {
             let problem = format!(
                 "it has {} rows, and the masked file has {expected}; keep every row, and use the same flags as for --write-masked",
@@ -87,7 +113,7 @@ impl Evaluation {
         }
 
         let (mut cells, mut unfilled, mut altered) = (BTreeMap::new(), 0, 0);
-        for (index, row) in rows.into_iter().skip(self.repository.len()).enumerate() {
+        for (index, row) in rows.into_iter().skip(self.unmasked.repository.len()).enumerate() {
             for (column, (given, &masked)) in
                 row.into_iter().zip(self.workload.cells(index).0).enumerate()
             {
@@ -123,7 +149,7 @@ impl Evaluation {
         Ok(Grade {
             imputer: path.display().to_string(),
             microseconds: None,
-            ..self.grade("replay", &registry)?
+            ..self.grade_on(1, "replay", &registry)?
         })
     }
 }

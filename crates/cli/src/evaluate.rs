@@ -1,5 +1,6 @@
 use std::fs::OpenOptions;
 use std::io::{self, IsTerminal, Write};
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
@@ -25,6 +26,10 @@ pub(crate) struct Evaluate {
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
 
+    /// Hide cells N times over and average (default: up to 5, fewer for a long file)
+    #[arg(long, value_name = "N", conflicts_with_all = ["write_masked", "score"])]
+    repeats: Option<NonZeroUsize>,
+
     /// Write the rows with their hidden cells to a new CSV file, for an outside imputer, and stop
     #[arg(long, value_name = "FILE", conflicts_with = "score")]
     write_masked: Option<PathBuf>,
@@ -47,17 +52,21 @@ impl Evaluate {
             console.warnings()("--emit and --stats have no effect on evaluate");
         }
         let settings = self.settings.over_config(self.config.as_deref())?;
+        // An outside imputer fills one masking, and must meet the others on that one.
+        let has_outsider = self.write_masked.is_some() || !self.score.is_empty();
+        let repeats = if has_outsider { Some(NonZeroUsize::MIN) } else { self.repeats };
         let evaluation = Evaluation::new(
             &self.stream,
             &settings,
             self.holes,
             self.seed,
+            repeats,
             registry,
             &console.warnings(),
         )?;
         evaluation.description.iter().for_each(|line| console.say(line));
         if let Some(path) = &self.write_masked {
-            write_new(path, &evaluation.masked_csv())?;
+            write_new(path, &evaluation.masked_csv(&console.warnings()))?;
             console.say(&format!("wrote {}; fill its holes from earlier rows alone, as the built-in imputers must, then repeat this command with --score FILLED for --write-masked", path.display()));
             return Ok(());
         }
@@ -97,9 +106,9 @@ impl Evaluate {
                 short.join(", ")
             ));
         }
-        Grade::best(&grades)
-            .iter()
-            .for_each(|best| console.say(&recommendation(best, imputers.contains(&best.imputer))));
+        if let [best, equals @ ..] = &Grade::best(&grades)[..] {
+            console.say(&recommendation(best, equals, &imputers));
+        }
         Ok(())
     }
 }
@@ -187,12 +196,13 @@ fn print(grades: &[Grade], format: Format) -> Vec<u8> {
     (lines.join("\n") + "\n").into_bytes()
 }
 
-fn recommendation(best: &Grade, is_built_in: bool) -> String {
-    let choice = if is_built_in {
-        format!("--imputer {}", best.imputer)
-    } else {
-        format!("the imputer behind {}", best.imputer)
+/// The `equals` cannot be told from the `best`.
+fn recommendation(best: &Grade, equals: &[&Grade], built_in: &[String]) -> String {
+    let name = |grade: &Grade| match built_in.contains(&grade.imputer) {
+        true => format!("--imputer {}", grade.imputer),
+        false => format!("the imputer behind {}", grade.imputer),
     };
+    let choice = name(best);
     if best.f_score < Some(0.5) {
         return format!("recommended none: even {choice} gets under half of the top k right");
     }
@@ -209,8 +219,15 @@ fn recommendation(best: &Grade, is_built_in: bool) -> String {
         Some(_) => "its distributions are about as wide as its errors",
         None => "no hidden cell was imputed",
     };
+    let error = best.f_score_error.map(|error| format!(" ± {error:.2}")).unwrap_or_default();
+    let figures =
+        format!("its F-score is {:.2}{error}, and {honesty}", best.f_score.unwrap_or(0.0));
+    if equals.is_empty() {
+        return format!("recommended {choice}: {figures}");
+    }
+    let others: Vec<_> = equals.iter().map(|grade| name(grade)).collect();
     format!(
-        "recommended {choice}: its F-score is {:.2}, and {honesty}",
-        best.f_score.unwrap_or(0.0)
+        "recommended {choice} or {}, which are too close to tell apart; as for the first, {figures}",
+        others.join(" or ")
     )
 }
