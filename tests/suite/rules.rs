@@ -59,6 +59,24 @@ fn finding_nothing_is_a_warning() {
 }
 
 #[test]
+fn a_column_without_rules_is_told_why_and_dd_does_without() {
+    let discover = |dir: &Workdir, parts: &[&str]| {
+        dir.run("rules discover log.csv").ok().says(&["found 0 rules"]).says(parts);
+    };
+    let short = workdir().file("log.csv", "a,b\n1.5,3\n1.6,3\n1.7,3\n7.5,9\n7.6,9\n7.7,9\n7.6,\n");
+    discover(&short, &["at least 20 rows"]);
+    let run = "run log.csv --imputer dd --weights b -k 1 --alpha 0.4 --emit final --format jsonl";
+    let answer = &short.run(run).ok().records()[0]["answers"][1];
+    assert_eq!([&answer["row"], &answer["p"]], [&json!(7), &json!(0.5)]);
+
+    let log = |row: fn(u32) -> String| {
+        workdir().file("log.csv", "a,b\n".to_owned() + &(0..100).map(row).collect::<String>())
+    };
+    discover(&log(|n| format!("{}.5,{}.5\n", n % 10, n / 10)), &["more than luck would"]);
+    discover(&log(|n| format!("{n}.5,7\n")), &["never changes", "no other measured column"]);
+}
+
+#[test]
 fn check_names_the_worst_pairs_in_each_format() {
     let dir = workdir()
         .file("log.csv", "a,b\n0.6,1\n0.8,1.1\n0.7,-200\n0.7,4\n9,0\n")

@@ -1,6 +1,7 @@
 use topk_ids_model::Repository;
 
 use crate::column::Column;
+use crate::evidence::bears_out;
 use crate::fit::fit;
 use crate::single::{Scales, Single};
 use crate::{ColumnRule, Report, ladder};
@@ -51,6 +52,8 @@ impl Default for Discovery {
 
 impl Discovery {
     /// The rules for each of the `dependents` in turn. Any other column may be a determinant.
+    /// A column gets none unless the rows show more than luck would, which takes at least
+    /// [`MIN_ROWS`](crate::MIN_ROWS) of them.
     ///
     /// The same repository gives the same rules, in time O(n log n) for n rows. Its cells must be
     /// holes or within [`MAX_MAGNITUDE`](topk_ids_model::MAX_MAGNITUDE).
@@ -77,27 +80,35 @@ impl Discovery {
                 }
             }
         }
-        let rules = |(dependent, candidates)| self.rules_for(repository, dependent, candidates);
+        let rules =
+            |(dependent, candidates)| self.rules_for(repository, &rows, dependent, candidates);
         dependents.into_iter().zip(candidates).flat_map(rules).collect()
     }
 
     fn rules_for(
         &self,
         repository: &Repository,
+        rows: &[usize],
         dependent: (usize, &Column),
         mut candidates: Vec<Candidate<'_>>,
     ) -> Vec<Found> {
         candidates.sort_by(|a, b| a.width().total_cmp(&b.width()));
         let fit = |determinants| fit(repository, determinants, dependent.0, self);
+        let is_borne_out = |found: &Found| bears_out(repository, rows, &found.rule);
         let singles = |width: f64| {
             let singles = candidates.iter().filter_map(|candidate| candidate.alone);
             singles
                 .filter(move |single| single.width <= width)
                 .filter_map(|single| fit(vec![(single.column, single.distance)]))
+                .filter(is_borne_out)
         };
 
         let mut decisive: Vec<_> = singles(DECISIVE).take(self.max_rules).collect();
-        if decisive.iter().any(|found| found.report.support >= NEARLY_ALL) {
+        // Support says nothing of the rows that lack the determinant.
+        let observed = repository.observed(dependent.0).count();
+        let serves_nearly_all =
+            |found: &Found| found.report.support >= NEARLY_ALL && 2 * found.report.rows > observed;
+        if decisive.iter().any(serves_nearly_all) {
             decisive.sort_by_key(|found| found.rule.determinants[0].0);
             return decisive;
         }
@@ -107,9 +118,14 @@ impl Discovery {
         let shortlist: Vec<_> = shortlist.map(|it| (it.column, it.sorted)).collect();
         let rungs = RUNGS.min(self.max_rules - spares.len());
         let rungs = ladder::climb(repository, dependent, &shortlist, rungs);
+        let mut rungs: Vec<_> = rungs.into_iter().filter_map(fit).collect();
+        // A ladder stands or falls whole: its lowest rungs have few pairs, and its highest little gain.
+        if !rungs.iter().any(is_borne_out) {
+            rungs.clear();
+        }
 
         let mut rules: Vec<Found> = Vec::new();
-        for found in rungs.into_iter().filter_map(fit).chain(spares) {
+        for found in rungs.into_iter().chain(spares) {
             if !rules.iter().any(|earlier| repeats(&found, earlier)) {
                 rules.push(found);
             }

@@ -21,6 +21,7 @@
 mod check;
 mod column;
 mod discover;
+mod evidence;
 mod fit;
 mod ladder;
 mod pairs;
@@ -31,4 +32,5 @@ mod single;
 
 pub use check::{Report, Violation, check};
 pub use discover::{Discovery, Found};
+pub use evidence::MIN_ROWS;
 pub use rule::ColumnRule;

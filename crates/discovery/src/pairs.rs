@@ -74,10 +74,20 @@ impl Pairs {
         determinants: &[(usize, f64)],
         dependent: usize,
     ) -> Self {
+        Self::among(repository, 0..repository.len(), determinants, dependent)
+    }
+
+    /// As if the repository had no other `rows`.
+    pub(crate) fn among(
+        repository: &Repository,
+        rows: impl Iterator<Item = usize>,
+        determinants: &[(usize, f64)],
+        dependent: usize,
+    ) -> Self {
         let cell = |row: usize, column: usize| repository.row(row)[column];
         let columns = || determinants.iter().map(|term| term.0).chain([dependent]);
         let is_complete = |&row: &usize| columns().all(|column| !cell(row, column).is_nan());
-        let mut rows: Vec<usize> = (0..repository.len()).filter(is_complete).collect();
+        let mut rows: Vec<usize> = rows.filter(is_complete).collect();
         let cells = |rows: &[usize], column| -> Vec<f64> {
             rows.iter().map(|&row| cell(row, column)).collect()
         };
@@ -136,6 +146,36 @@ impl Pairs {
             visit(at, &partners);
         }
         walk
+    }
+
+    /// Pairs with no position in common, as many as so many `comparisons` find. The dependent has no
+    /// say in which.
+    pub(crate) fn separate(&self, mut comparisons: usize) -> Vec<[usize; 2]> {
+        let mut order: Vec<usize> = (0..self.rows.len()).collect();
+        sample::shuffle(&mut order);
+        let (mut is_taken, mut separate) = (vec![false; order.len()], Vec::new());
+        for at in order {
+            if is_taken[at] {
+                continue;
+            }
+            let (start, end) = (self.ends.partition_point(|&end| end <= at), self.ends[at]);
+            // The next position is no fair partner: among equal values, it is the next row in time.
+            let first = start + (sample::scatter(!(at as u64)) % (end - start) as u64) as usize;
+            let is_partner = |&other: &usize| {
+                comparisons = comparisons.saturating_sub(1);
+                other != at
+                    && !is_taken[other]
+                    && self.others.iter().all(|cells| cells[at].meets(cells[other]))
+            };
+            if let Some(partner) = (first..end).chain(start..first).find(is_partner) {
+                (is_taken[at], is_taken[partner]) = (true, true);
+                separate.push([at, partner]);
+            }
+            if comparisons == 0 {
+                break;
+            }
+        }
+        separate
     }
 
     fn partners(&self, at: usize, run: Range<usize>, partners: &mut Vec<usize>) {

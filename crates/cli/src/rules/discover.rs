@@ -7,8 +7,8 @@ use topk_ids::{Repository, Rule, Schema, Within};
 use topk_ids_discovery::{Discovery, Found};
 use topk_ids_io::{Error, read_stream};
 
-use super::Input;
 use super::figures::{self, count};
+use super::{Input, lack};
 use crate::console::{Console, Stop};
 
 #[derive(Args)]
@@ -76,21 +76,15 @@ impl Discover {
                 Error::data(path.display(), problem)
             })?,
         }
-        let has_none = |&&at: &&usize| found.iter().all(|found| found.rule.dependent.0 != at);
-        let bare: Vec<_> =
-            dependents.iter().filter(has_none).map(|&at| &schema.names()[at]).collect();
+        let has_none = |&at: &usize| found.iter().all(|found| found.rule.dependent.0 != at);
+        let bare: Vec<_> = dependents.iter().copied().filter(has_none).collect();
         console.say(&format!(
             "found {} for {} in {}",
             count(found.len(), "rule"),
             count(dependents.len() - bare.len(), "column"),
             count(rows.len(), "row"),
         ));
-        if !bare.is_empty() {
-            warn(&format!(
-                "no rule was found for {bare:?}, so dd fills a hole there from the whole column; \
-                 more rows or a lower --min-support may give one"
-            ));
-        }
+        lack::warnings(&rows, &schema, &bare).iter().for_each(|warning| warn(warning));
         Ok(())
     }
 

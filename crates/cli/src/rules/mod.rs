@@ -3,6 +3,7 @@
 mod check;
 mod discover;
 mod figures;
+mod lack;
 mod output;
 
 use std::path::{Path, PathBuf};

@@ -4,10 +4,10 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
-use topk_ids_discovery::{Discovery, check};
+use topk_ids_discovery::{Discovery, MIN_ROWS, check};
 use topk_ids_model::{MISSING, Repository, Rule, Schema};
 
-use crate::discover;
+use crate::{determinants, discover};
 
 #[test]
 fn independent_constant_and_empty_columns_have_no_rules() {
@@ -15,6 +15,42 @@ fn independent_constant_and_empty_columns_have_no_rules() {
     let rows = (0..3000).map(|_| [rng.random(), rng.random(), rng.random(), 7.0, MISSING]);
     assert_eq!(discover(&Repository::from_rows(rows)), []);
     assert_eq!(discover(&Repository::new(3)), []);
+}
+
+fn noise(rows: usize, width: usize, seed: u64) -> Vec<Vec<f64>> {
+    let mut rng = ChaCha8Rng::seed_from_u64(seed);
+    (0..rows).map(|_| (0..width).map(|_| rng.random()).collect()).collect()
+}
+
+#[test]
+fn the_luckiest_of_many_columns_is_no_rule() {
+    let repository = Repository::from_rows(noise(200, 300, 1));
+    assert_eq!(Discovery::default().run(&repository, &Vec::from_iter(0..30)), []);
+}
+
+#[test]
+fn short_noise_has_no_rules_even_with_every_row_twice() {
+    for (seed, rows) in (0..).zip([6, 12, 20, 30, 50, 100, 300].repeat(3)) {
+        let mut rows = noise(rows, 5, seed);
+        assert_eq!(discover(&Repository::from_rows(rows.clone())), [], "{seed}");
+        rows.extend_from_within(..);
+        assert_eq!(discover(&Repository::from_rows(rows)), [], "{seed}, twice");
+    }
+}
+
+#[test]
+fn one_dependency_among_much_noise_is_found() {
+    let mut rows = noise(200, 300, 1);
+    rows.iter_mut().for_each(|row| row[0] = row[7] + 0.2 * row[0]);
+    let found = Discovery::default().run(&Repository::from_rows(rows), &[0]);
+    assert!(!found.is_empty() && found.iter().all(|found| determinants(found).contains(&7)));
+}
+
+#[test]
+fn a_perfect_line_needs_enough_rows() {
+    let line = |rows| Repository::from_rows(noise(rows, 1, 1).iter().map(|x| [x[0], 2.0 * x[0]]));
+    assert_eq!(discover(&line(MIN_ROWS - 1)), []);
+    assert_ne!(discover(&line(2 * MIN_ROWS)), []);
 }
 
 fn cell() -> impl Strategy<Value = f64> {

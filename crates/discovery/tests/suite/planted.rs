@@ -73,3 +73,16 @@ fn two_columns_that_tell_nothing_alone() {
     assert!(found[0].rule.dependent.1 <= 0.15, "{:?}", found[0]);
     assert!(found.iter().all(|found| !determinants(found).contains(&1)));
 }
+
+#[test]
+fn a_decisive_column_that_is_mostly_missing_does_not_end_the_search() {
+    let mut rng = ChaCha8Rng::seed_from_u64(1);
+    let repository = Repository::from_rows((0..2000).map(|row| {
+        let level = f64::from(rng.random_range(0..50));
+        [if row % 5 == 0 { level } else { MISSING }, level + 5.0 * rng.random::<f64>(), level]
+    }));
+    let found = Discovery::default().run(&repository, &[2]);
+    for column in [0, 1] {
+        assert!(found.iter().any(|found| determinants(found) == [column]), "{found:?}");
+    }
+}
