@@ -219,9 +219,9 @@ fn recommendation(best: &Grade, equals: &[&Grade], built_in: &[String]) -> Strin
         Some(_) => "its distributions are about as wide as its errors",
         None => "no hidden cell was imputed",
     };
-    let error = best.f_score_error.map(|error| format!(" ± {error:.2}")).unwrap_or_default();
+    let error = best.f_score_error.map(|error| format!(" ± {error:.3}")).unwrap_or_default();
     let figures =
-        format!("its F-score is {:.2}{error}, and {honesty}", best.f_score.unwrap_or(0.0));
+        format!("its F-score is {:.3}{error}, and {honesty}", best.f_score.unwrap_or(0.0));
     if equals.is_empty() {
         return format!("recommended {choice}: {figures}");
     }
