@@ -164,14 +164,14 @@ mod tests {
 
     #[test]
     fn a_constant_decimal_has_no_say_and_is_imputed_as_it_is() {
-        let past = (0..200).map(|n| 1000.0 + f64::from(n % 7) / 10.0).map(|x| [x, 0.1, 2.0 * x]);
+        let past = (0..200).map(|n| f64::from(n % 7)).map(|y| [1000.0 + y / 10.0, 0.1, y]);
         let linear = Linear::new(&Repository::from_rows(past));
         let range = |cells: [f64; 3], hole: usize| {
             let imputation = linear.impute(&IncompleteRow::new(&cells, &[hole], KeyId::NONE));
             imputation.blocks()[0].marginal(hole).unwrap().range()
         };
         let found = range([1000.5, 0.2, MISSING], 2);
-        assert!(2000.99 < found.low && found.high < 2001.01, "{found:?}");
-        assert_eq!(range([1000.5, MISSING, 2001.0], 1), Interval::new(0.1, 0.1));
+        assert!(4.99 < found.low && found.high < 5.01, "{found:?}");
+        assert_eq!(range([1000.5, MISSING, 5.0], 1), Interval::new(0.1, 0.1));
     }
 }
