@@ -21,3 +21,11 @@ for imputer in dd last; do
     awk -v name="$imputer" -v short="$(peak_kb short.csv "${flags[@]}")" -v long="$(peak_kb stream.csv "${flags[@]}")" \
         'BEGIN { printf "%-5s 1M rows: %.1f MB  10M rows: %.1f MB  ratio: %.2f\n", name, short / 1000, long / 1000, long / short }'
 done
+
+# Ten rows a second, and a new group every ten rows, so that about 60 are alive at a time.
+groups_kb() {
+    awk -v rows="$1" 'BEGIN { print "time,unit,x"; for (i = 0; i < rows; i++) print i / 10 "," "u" int(i / 10) "," i % 7 }' OFMT=%.1f CONVFMT=%.1f >groups.csv
+    peak_kb groups.csv --group-by unit --window 1m
+}
+awk -v short="$(groups_kb 100000)" -v long="$(groups_kb 10000000)" \
+    'BEGIN { printf "10,000 groups: %.1f MB  1M groups: %.1f MB  ratio: %.2f\n", short / 1000, long / 1000, long / short }'

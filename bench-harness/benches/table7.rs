@@ -5,7 +5,7 @@ use std::hint::black_box;
 use std::time::{Duration, Instant};
 
 use criterion::{Criterion, SamplingMode, Throughput};
-use topk_ids::{Engine, EngineBuilder, Row};
+use topk_ids::{Change, Engine, EngineBuilder, Report, Row};
 use topk_ids_bench::{CompleteTopK, Workload};
 use topk_ids_datagen::{Correlation, Recipe};
 
@@ -68,7 +68,7 @@ impl Method {
         if self.sample.is_some() {
             rows.by_ref()
                 .take(WINDOW)
-                .try_for_each(|row| engine.push(row))
+                .try_for_each(|row| engine.push(row).map(drop))
                 .expect("the rows are valid");
             engine.changes().expect("the window is answerable");
         }
@@ -78,8 +78,8 @@ impl Method {
 
 fn time_engine<'a>(engine: &mut Engine, rows: impl Iterator<Item = Row<'a>>) -> Duration {
     let start = Instant::now();
-    let on_change = |t, change: topk_ids::Change<'_>| {
-        black_box((t, change));
+    let on_change = |report: Report<'_>, change: Change<'_>| {
+        black_box((report, change));
     };
     engine.push_batch(rows, on_change).expect("the rows are valid");
     start.elapsed()

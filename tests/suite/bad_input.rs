@@ -55,7 +55,7 @@ fn bad_rules_and_repositories() {
 fn wrong_usage() {
     let dir = paper().file("c.ron", "(k: 2,\n windw: 3)");
     let cases: [(&str, &[&str]); 19] = [
-        ("--window 15m", &["counts rows"]),
+        ("--window 15m", &["--time"]),
         ("--pruners none,top", &["none alone"]),
         ("--method best", &["\"best\"", "dd+ptk"]),
         ("-k 0", &["-k must be at least 1"]),

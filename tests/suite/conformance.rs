@@ -19,9 +19,15 @@ fn assert_passes(check: Check<'_>) {
 
 #[test]
 fn built_in_imputers_conform() {
-    built_in(ComponentKind::Imputer)
-        .iter()
-        .for_each(|name| assert_passes(Check::imputer(&Registry::new(), name).cases(150)));
+    let registry = Registry::new();
+    for name in built_in(ComponentKind::Imputer) {
+        let check = Check::imputer(&registry, &name).cases(150);
+        if name == "none" {
+            assert_eq!(check.run().unwrap().telling, 0)
+        } else {
+            assert_passes(check)
+        }
+    }
 }
 
 #[test]

@@ -39,7 +39,7 @@ proptest! {
             let builder = builder.imputer(imputer).k(3).window(60).alpha(0.1).max_instances(8);
             let (mut prompt, mut late) = (builder.build().unwrap(), builder.build().unwrap());
             for (key, cells) in &stream {
-                [&mut prompt, &mut late].into_iter().for_each(|engine| engine.push(Row::new(cells).key(&*key.to_string())).unwrap());
+                [&mut prompt, &mut late].into_iter().for_each(|engine| _ = engine.push(Row::new(cells).key(&*key.to_string())).unwrap());
                 prompt.changes().unwrap();
             }
             prop_assert_eq!(probabilities(&mut late), probabilities(&mut prompt));

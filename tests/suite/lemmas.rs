@@ -59,9 +59,9 @@ fn no_row_that_a_lemma_prunes_is_ever_an_answer_later() {
                     )
                     .unwrap(),
                 )];
-                [&mut pruning, &mut oracle]
-                    .into_iter()
-                    .for_each(|engine| engine.push(Row::new(&[MISSING]).uncertain(&cell)).unwrap());
+                [&mut pruning, &mut oracle].into_iter().for_each(|engine| {
+                    _ = engine.push(Row::new(&[MISSING]).uncertain(&cell)).unwrap()
+                });
                 let answers: BTreeSet<u64> = probabilities(&mut oracle).into_keys().collect();
                 let is_sound = answers.is_disjoint(&pruned.lock().unwrap());
                 proptest::prop_assert!(is_sound);
@@ -86,7 +86,7 @@ fn at_table_7s_defaults_the_lemmas_prune_at_least_the_papers_share() {
             .rules(generator.rules());
         let share = |pruners: &[String]| {
             let mut engine = builder.clone().synopsis("tdl").pruners(pruners).build().unwrap();
-            generator.stream().take(ROWS).for_each(|row| engine.push(&row.cells).unwrap());
+            generator.stream().take(ROWS).for_each(|row| _ = engine.push(&row.cells).unwrap());
             engine.stats().pruned.values().sum::<u64>() as f64 / ROWS as f64
         };
         let lemmas = built_in(ComponentKind::Pruner);

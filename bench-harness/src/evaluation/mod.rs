@@ -140,7 +140,7 @@ impl Evaluation {
         let (workload, pattern) = unmasked.masking(0)?;
         let affordable = (ROWS_IN_ALL / complete.len()).clamp(1, MOST_MASKINGS);
         let maskings = repeats.map_or(affordable, NonZeroUsize::get);
-        let asked = settings.window.unwrap_or(EngineBuilder::DEFAULT_WINDOW);
+        let asked = settings.plain_window().unwrap_or(EngineBuilder::DEFAULT_WINDOW);
         let window = asked.min(complete.len() as u64 / 2);
         if window < asked {
             notify(&format!(
@@ -149,7 +149,7 @@ impl Evaluation {
         }
         let builder = settings
             .configure(workload.builder())
-            .weights(layout.ranked())
+            .weights(layout.terms())
             .window(window)
             .registry(registry.clone());
         let query = builder.clone().imputer("zero").build().map_err(Error::usage)?.query();
@@ -160,7 +160,7 @@ impl Evaluation {
         }
         let trial =
             Trial { k: query.k, window: window as usize, arrivals: usize::MAX, calibration: true };
-        let ranked_names: Vec<_> = layout.ranked().map(|(name, _)| name).collect();
+        let ranked_names: Vec<_> = layout.terms().map(|(name, _)| name).collect();
         let description = vec![
             format!(
                 "ranked      {}, k={} in a window of {window}",

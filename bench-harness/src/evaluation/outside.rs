@@ -78,8 +78,12 @@ impl Evaluation {
             |name: &str| self.layout.columns().chain(self.layout.key()).any(|other| other == name);
         let mut times = Vec::new();
         for name in self.layout.time().iter().filter(|name| !is_written(name)) {
-            let [past, stream] =
-                self.excerpts.each_ref().map(|rows| rows.texts(name, &self.settings));
+            let [past, stream] = &self.excerpts;
+            // A repository of its own is neither filtered nor sorted.
+            let whole = Settings { filter: Vec::new(), sort: false, ..self.settings.clone() };
+            let past =
+                past.texts(name, if whole.repository.is_some() { &whole } else { &self.settings });
+            let stream = stream.texts(name, &self.settings);
             let Some(stream) = stream else {
                 notify(&format!(
                     "the time column {name:?} is left out, since the stream cannot be read twice; save it to a file first"

@@ -58,7 +58,7 @@ impl TimedEngine {
         &mut self,
         mut rows: impl Iterator<Item = Row<'a>>,
     ) -> Result<(), Error> {
-        rows.try_for_each(|row| self.engine.push(row))?;
+        rows.try_for_each(|row| self.engine.push(row).map(drop))?;
         let t = self.engine.t();
         self.events.extend(self.engine.changes()?.map(|change| Event::new(t, change)));
         Ok(())
@@ -70,7 +70,8 @@ impl TimedEngine {
         rows: impl ExactSizeIterator<Item = Row<'a>>,
     ) -> Result<f64, Error> {
         let (count, start) = (rows.len(), Instant::now());
-        self.engine.push_batch(rows, |t, change| self.events.push(Event::new(t, change)))?;
+        self.engine
+            .push_batch(rows, |report, change| self.events.push(Event::new(report.t, change)))?;
         Ok(nanoseconds_since(start) / count as f64)
     }
 
@@ -86,7 +87,9 @@ impl TimedEngine {
         self.stopwatch.is_on.store(true, Relaxed);
         for row in rows {
             let start = Instant::now();
-            self.engine.push_batch([row], |t, change| self.events.push(Event::new(t, change)))?;
+            self.engine.push_batch([row], |report, change| {
+                self.events.push(Event::new(report.t, change))
+            })?;
             let elapsed = nanoseconds_since(start);
             let calls = self.stopwatch.calls.swap(0, Relaxed) as f64;
             imputing += self.stopwatch.nanoseconds.swap(0, Relaxed) as f64 - calls * clock;

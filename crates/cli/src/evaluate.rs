@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use topk_ids::{ComponentKind, Registry};
 use topk_ids_bench::{Evaluation, Grade, Hiding};
-use topk_ids_io::{Error, Format, Settings, printable, split_list};
+use topk_ids_io::{Error, Format, NO_IMPUTER, Settings, printable, split_list};
 
 use crate::console::{Console, Stop};
 
@@ -51,7 +51,16 @@ impl Evaluate {
         if self.settings.emit.is_some() || self.settings.stats.is_some() {
             console.warnings()("--emit and --stats have no effect on evaluate");
         }
-        let settings = self.settings.over_config(self.config.as_deref())?;
+        let mut settings = self.settings.over_config(self.config.as_deref())?;
+        settings.key = settings.key.or(settings.group_by.clone());
+        let mut idle = settings.make_plain();
+        idle.extend(settings.max_gap.take().map(|_| "--max-gap"));
+        if !idle.is_empty() {
+            console.warnings()(&format!(
+                "evaluate imputes and ranks all rows in one window of rows, and sets aside {}",
+                idle.join(", ")
+            ));
+        }
         // An outside imputer fills one masking, and must meet the others on that one.
         let has_outsider = self.write_masked.is_some() || !self.score.is_empty();
         let repeats = if has_outsider { Some(NonZeroUsize::MIN) } else { self.repeats };
@@ -75,7 +84,8 @@ impl Evaluate {
             self.score.iter().map(|path| evaluation.grade_file(path, &console.warnings()));
         let mut grades: Vec<Grade> = outside.collect::<Result<_, _>>()?;
         let all = || {
-            registry.list(ComponentKind::Imputer).iter().map(|(name, _)| name.to_string()).collect()
+            let names = registry.list(ComponentKind::Imputer).into_iter().map(|(name, _)| name);
+            names.filter(|&name| name != NO_IMPUTER).map(str::to_owned).collect()
         };
         let imputers: Vec<String> = settings.imputer.as_deref().map_or_else(all, split_list);
         let bar = console.progress(Some(imputers.len() as u64));

@@ -1,4 +1,4 @@
-//! A synopsis against the oracle, with rows that leave in any order.
+//! A synopsis against the oracle, with rows that come and leave in any order.
 
 use std::collections::BTreeMap;
 
@@ -14,6 +14,7 @@ use crate::stream::{Weighted, alphas, weighted};
 
 /// The longest that a row lives, which keeps the worlds few.
 const LONGEST_LIFE: u64 = 6;
+const MOST_ARRIVALS: u64 = 20;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Churn {
@@ -21,12 +22,16 @@ pub(crate) struct Churn {
     alpha: f64,
     /// Whether the synopsis is told when each row will leave.
     known_expiry: bool,
+    /// For a synopsis that applies one.
+    min_score: f64,
     arrivals: Vec<Arrival>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 struct Arrival {
     scores: Weighted,
+    /// By how many places it has been overtaken, which lowers its number.
+    overtaken: u64,
     /// It leaves just before the row this many places later arrives.
     life: u64,
     /// How many tenths its bounds are too wide by. Each tightening takes off one.
@@ -37,34 +42,56 @@ struct Arrival {
 
 impl Churn {
     pub(crate) fn any() -> impl Strategy<Value = Self> {
-        let arrival = (weighted(), 1..=LONGEST_LIFE, 0..3_u8, prop::bool::weighted(0.7))
-            .prop_map(|(scores, life, slack, read)| Arrival { scores, life, slack, read });
-        (1..4_usize, alphas(), any::<bool>(), vec(arrival, 1..20)).prop_map(
-            |(k, alpha, known_expiry, arrivals)| Self { k, alpha, known_expiry, arrivals },
-        )
+        let overtaken = prop_oneof![3 => Just(0), 1 => 0..LONGEST_LIFE];
+        let arrival = (weighted(), overtaken, 1..=LONGEST_LIFE, 0..3_u8, prop::bool::weighted(0.7))
+            .prop_map(|(scores, overtaken, life, slack, read)| Arrival {
+                scores,
+                overtaken,
+                life,
+                slack,
+                read,
+            });
+        let min_score = weighted().prop_map(|scores| scores[0].0);
+        (1..4_usize, alphas(), any::<bool>(), min_score, vec(arrival, 1..MOST_ARRIVALS as usize))
+            .prop_map(|(k, alpha, known_expiry, min_score, arrivals)| Self {
+                k,
+                alpha,
+                known_expiry,
+                min_score,
+                arrivals,
+            })
     }
 
-    /// Tries PT-k, and every other semantics that the synopsis supports.
+    /// Tries PT-k, and every other semantics that the synopsis supports, with and without a minimum score.
     pub(crate) fn judge(&self, registry: &Registry, choice: &str) -> Verdict {
-        let builder =
+        let plain =
             Engine::builder(["score"]).k(self.k).registry(registry.clone()).synopsis(choice);
-        let mut pt_k = builder
-            .clone()
-            .alpha(self.alpha)
-            .build_synopsis()
-            .map_err(|error| error.to_string())?;
-        let answered = self.follow(&mut *pt_k, Semantics::PtK)?;
-        for &semantics in Semantics::ALL.iter().filter(|&&other| other != Semantics::PtK) {
-            if pt_k.supports(semantics) {
-                let built = builder.clone().semantics(semantics).build_synopsis();
-                self.follow(&mut *built.map_err(|error| error.to_string())?, semantics)
+        let with_alpha = plain.clone().alpha(self.alpha);
+        let mut pt_k = with_alpha.build_synopsis().map_err(|error| error.to_string())?;
+        let answered = self.follow(&mut *pt_k, Semantics::PtK, None)?;
+        for &semantics in Semantics::ALL.iter().filter(|&&semantics| pt_k.supports(semantics)) {
+            let mut builder = with_alpha.clone();
+            if semantics != Semantics::PtK {
+                builder = plain.clone().semantics(semantics);
+                let mut synopsis = builder.build_synopsis().map_err(|error| error.to_string())?;
+                self.follow(&mut *synopsis, semantics, None)
                     .map_err(|fault| format!("under {semantics}, {fault}"))?;
+            }
+            // It is refused where the synopsis or the semantics takes no minimum.
+            if let Ok(mut synopsis) = builder.min_score(self.min_score).build_synopsis() {
+                self.follow(&mut *synopsis, semantics, Some(self.min_score))
+                    .map_err(|fault| format!("under {semantics} with its min_score, {fault}"))?;
             }
         }
         Ok(answered)
     }
 
-    fn follow(&self, synopsis: &mut dyn WindowSynopsis, semantics: Semantics) -> Verdict {
+    fn follow(
+        &self,
+        synopsis: &mut dyn WindowSynopsis,
+        semantics: Semantics,
+        min_score: Option<f64>,
+    ) -> Verdict {
         let (mut rows, mut members, mut may_differ) = (Rows::default(), Vec::new(), false);
         let mut answered = false;
         for (t, arrival) in (1..).zip(&self.arrivals) {
@@ -77,7 +104,7 @@ impl Churn {
             let live = rows.admit(t, arrival, self.known_expiry)?;
             may_differ |= synopsis.insert(&live, &mut rows) == Effect::MembersMayDiffer;
 
-            let expected = Listing::exact(&rows.window(), semantics, self.k, self.alpha)?;
+            let expected = Listing::exact(&rows.window(min_score), semantics, self.k, self.alpha)?;
             let now = expected.members(semantics);
             if !may_differ && members != now {
                 return Err(format!(
@@ -116,17 +143,14 @@ impl HeldRow {
 }
 
 impl Rows {
-    fn admit(
-        &mut self,
-        number: u64,
-        arrival: &Arrival,
-        known_expiry: bool,
-    ) -> Result<LiveRow, String> {
+    fn admit(&mut self, t: u64, arrival: &Arrival, known_expiry: bool) -> Result<LiveRow, String> {
         let slot = (0..=self.0.len())
             .map(Slot::new)
             .find(|slot| !self.0.contains_key(slot))
             .expect("one more slot than rows");
-        let expiry = number + arrival.life;
+        let expiry = t + arrival.life;
+        // Each `t` has its own remainder, so no two rows share a number.
+        let number = t.saturating_sub(arrival.overtaken) * MOST_ARRIVALS + t;
         let mut row = HeldRow {
             live: LiveRow::new(slot, number, Interval::ALL, known_expiry.then_some(expiry)),
             expiry,
@@ -138,8 +162,15 @@ impl Rows {
         Ok(self.0.entry(slot).or_insert(row).live)
     }
 
-    fn window(&self) -> BTreeMap<u64, Weighted> {
-        self.0.values().map(|row| (row.live.number, row.typed.clone())).collect()
+    /// A score under `min_score` becomes NaN, which the oracle takes for the row's absence.
+    fn window(&self, min_score: Option<f64>) -> BTreeMap<u64, Weighted> {
+        let counted = |&(score, weight): &(f64, f64)| {
+            (if min_score.is_some_and(|least| score < least) { f64::NAN } else { score }, weight)
+        };
+        self.0
+            .values()
+            .map(|row| (row.live.number, row.typed.iter().map(counted).collect()))
+            .collect()
     }
 
     fn answer_of(

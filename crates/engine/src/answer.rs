@@ -3,6 +3,7 @@ use std::{fmt, slice};
 use topk_ids_model::{Distribution, Interval, Keys, Merit};
 use topk_ids_synopsis::{Ranked, Slot};
 
+use crate::Time;
 use crate::store::{Resolved, Store};
 
 /// A row that is probably among the `k` highest.
@@ -19,7 +20,28 @@ pub struct Answer<'a> {
     pub merit: Merit,
 }
 
+/// Which window an answer is of.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Report<'a> {
+    /// The number of the newest row. With a slide in time, of the newest that is before `end`.
+    pub t: u64,
+    /// The [group](crate::Row::group) whose rows it ranks.
+    pub group: Option<&'a str>,
+    /// With a window and a slide in time, the earliest time in the window.
+    pub start: Option<Time>,
+    /// With a slide in time, the first time after the window.
+    pub end: Option<Time>,
+    /// Whether the slide had not reached the window's end.
+    pub is_partial: bool,
+    /// How many rows, or keys, are ranked in the window.
+    pub ranked: usize,
+}
+
 /// A row that is, or has just stopped being, an answer.
+///
+/// Where [keys are ranked](crate::EngineBuilder::rank_keys), it is a key: its latest row, with the
+/// key's scores.
 #[derive(Clone, Copy)]
 pub struct RankedRow<'a> {
     rows: Rows<'a>,
@@ -32,7 +54,8 @@ impl<'a> RankedRow<'a> {
         self.rows.store.head(self.slot).live.number
     }
 
-    /// The source that it [came from](crate::Row::key).
+    /// The source that it [came from](crate::Row::key), which its [group](crate::Row::group) may stand in
+    /// for.
     pub fn key(&self) -> Option<&'a str> {
         self.rows.keys.name(self.rows.store.head(self.slot).key)
     }
@@ -52,7 +75,13 @@ impl<'a> RankedRow<'a> {
         &self.resolved().scores
     }
 
-    /// Its ranked cells that were missing or uncertain, in column order.
+    /// How many rows its scores come from: 1, but for a key's maximum or mean.
+    pub fn rows(&self) -> u64 {
+        self.resolved().rows
+    }
+
+    /// Its ranked cells that were missing or uncertain, in column order. For a key's maximum or mean,
+    /// those of all the rows that bear on it, pooled.
     pub fn imputed(&self) -> &'a [ImputedCell] {
         &self.resolved().imputed
     }
@@ -83,6 +112,8 @@ pub struct ImputedCell {
     pub range: Interval,
     /// Its expected value.
     pub mean: f64,
+    /// How many cells it stands for: 1, unless they are pooled.
+    pub holes: u64,
 }
 
 /// A difference between two successive answers.
@@ -108,8 +139,16 @@ pub(crate) struct Rows<'a> {
 /// Under a semantics with a [`Merit`] of its own they come by expected rank, or by rank.
 #[derive(Clone)]
 pub struct Answers<'a> {
+    pub(crate) report: Report<'a>,
     pub(crate) rows: Rows<'a>,
     pub(crate) ranked: slice::Iter<'a, Ranked>,
+}
+
+impl<'a> Answers<'a> {
+    /// Which window they are of.
+    pub fn report(&self) -> Report<'a> {
+        self.report
+    }
 }
 
 impl<'a> Iterator for Answers<'a> {
@@ -135,6 +174,19 @@ impl ExactSizeIterator for Answers<'_> {}
 pub struct Changes<'a> {
     pub(crate) left: slice::Iter<'a, Slot>,
     pub(crate) entered: Answers<'a>,
+    pub(crate) answer_len: usize,
+}
+
+impl<'a> Changes<'a> {
+    /// Which window they lead to.
+    pub fn report(&self) -> Report<'a> {
+        self.entered.report
+    }
+
+    /// How many answers there are after them.
+    pub fn answer_len(&self) -> usize {
+        self.answer_len
+    }
 }
 
 impl<'a> Iterator for Changes<'a> {

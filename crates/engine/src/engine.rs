@@ -1,16 +1,22 @@
 use std::fmt;
 
 use topk_ids_impute::IncompleteRow;
-use topk_ids_model::{Keys, Query, Schema};
-use topk_ids_synopsis::{Ranked, Slot};
+use topk_ids_model::{KeyId, Keys, Query, Schema};
 
-use crate::answer::Rows;
-use crate::ranking::{Admission, Ranking};
+use crate::admission::{Admission, Stamp};
+use crate::groups::{Cadence, Groups, UNGROUPED};
+use crate::max_gap::MaxGap;
+use crate::timeline::Timeline;
 use crate::view::{Inquiry, Scoring};
-use crate::{Answers, Change, Changes, ComponentKind, EngineBuilder, Error, Row, Stats};
+use crate::{
+    Arrival, Change, ComponentKind, EngineBuilder, Error, Extent, Report, Row, Stats, Time,
+};
 
 /// The fewest rows between two chances for the imputer to free what no memo refers to.
 const RETAIN_INTERVAL: usize = 4096;
+
+/// Up to this many sources, a group stands in for its rows' keys.
+const GROUP_SOURCES: usize = 4096;
 
 /// A continuous top-k query over a stream of rows with holes. See the [crate] for an example.
 pub struct Engine {
@@ -20,7 +26,13 @@ pub struct Engine {
     pub(crate) keys: Keys,
     pub(crate) scoring: Scoring,
     pub(crate) inquiry: Inquiry,
-    pub(crate) ranking: Ranking,
+    pub(crate) max_gap: Option<MaxGap>,
+    pub(crate) groups: Groups,
+    /// Only if the window or the slide is a duration.
+    pub(crate) timeline: Option<Timeline>,
+    pub(crate) slide: Option<Extent>,
+    pub(crate) needs_time: bool,
+    pub(crate) has_ended: bool,
     /// The counters of arrivals.
     pub(crate) stats: Stats,
     pub(crate) next_retain: u64,
@@ -35,55 +47,117 @@ impl Engine {
     /// Adds the next row of the stream.
     ///
     /// # Errors
-    /// If the row is malformed. It then gets no number, and the engine is as it was.
+    /// If the row is malformed, or the stream has been [finished](Self::finish). The row then gets no
+    /// number, and the engine is as it was.
     #[inline]
-    pub fn push<'a>(&mut self, row: impl Into<Row<'a>>) -> Result<(), Error> {
+    pub fn push<'a>(&mut self, row: impl Into<Row<'a>>) -> Result<Arrival, Error> {
         let row = row.into();
         row.check(&self.schema)?;
-        self.accept(&row);
-        Ok(())
+        if self.has_ended {
+            return Err(Error::Finished);
+        }
+        if self.needs_time && row.time.is_none() {
+            return Err(Error::Untimed);
+        }
+        if self.slide.is_some() {
+            self.skip_reports();
+        }
+        self.groups.release_idle();
+        Ok(self.accept(row))
     }
 
-    fn accept(&mut self, row: &Row<'_>) {
+    fn accept(&mut self, row: Row<'_>) -> Arrival {
         self.stats.rows += 1;
         let number = self.stats.rows;
-        self.ranking.advance(number, &self.scoring);
         if number >= self.next_retain {
             self.retain();
         }
 
-        let key = self.keys.id(row.key);
+        let key = self.source_of(&row);
         let Scoring { imputer, scorer, .. } = &mut self.scoring;
         let (unobserved, forecast) = self.inquiry.open(scorer, row.cells, row.uncertain);
         imputer.arrive(&IncompleteRow::new(row.cells, unobserved.holes, key), forecast);
         self.stats.holes += unobserved.holes.len() as u64;
         self.stats.rows_incomplete += u64::from(!unobserved.holes.is_empty());
 
-        match scorer.bounds(row.cells, unobserved.all, |column| forecast.range(column)) {
-            Some(bounds) => {
-                let admission = Admission { row, number, key, bounds, memo: forecast.memo() };
-                self.ranking.admit(&admission, &self.scoring);
+        let mut bounds = scorer.bounds(row.cells, unobserved.all, |column| forecast.range(column));
+        if let Some(max_gap) = &mut self.max_gap
+            && max_gap.exceeds(&row, key, scorer.terms(), unobserved.holes)
+        {
+            self.stats.rows_beyond_gap += 1;
+            bounds = None;
+        }
+        self.stats.rows_unranked += u64::from(bounds.is_none());
+
+        let stamp = Stamp { number, key, time: Time::default(), bounds };
+        let mut admission = Admission { row, stamp, memo: forecast.memo() };
+        let Some(timeline) = &mut self.timeline else {
+            self.groups.admit(&admission, &self.scoring);
+            return Arrival::InTime;
+        };
+        admission.stamp.time = row.time.unwrap_or_default();
+        let arrival = timeline.accept(&admission, &mut self.groups, &self.scoring);
+        match self.slide {
+            Some(Extent::Rows(rows)) if number.is_multiple_of(rows) => {
+                self.groups.make_all_due(|_| true)
             }
-            None => self.stats.rows_unranked += 1,
+            // There is an answer after every row, whatever became of the row.
+            None if row.group.is_none() => self.groups.make_due(UNGROUPED),
+            _ => {}
+        }
+        arrival
+    }
+
+    #[inline]
+    fn source_of(&mut self, row: &Row<'_>) -> KeyId {
+        match (row.key, row.group) {
+            (None, Some(group)) if self.keys.count() >= GROUP_SOURCES => {
+                self.keys.find(group).unwrap_or(KeyId::NONE)
+            }
+            (key, group) => self.keys.id(key.or(group)),
         }
     }
 
     #[cold]
     fn retain(&mut self) {
-        self.scoring.imputer.retain(&mut self.ranking.memos());
+        let in_windows = self.groups.all().flat_map(|(_, group)| group.ranking.memos());
+        let held = self.timeline.iter().flat_map(Timeline::held).map(|row| &row.memo[..]);
+        let mut rows = 0;
+        let memos = in_windows.chain(held).inspect(|_| rows += 1);
+        self.scoring.imputer.retain(&mut memos.filter(|memo| !memo.is_empty()));
         // Waiting in proportion to the rows walked keeps the cost a row constant.
-        self.next_retain = self.t() + (2 * self.ranking.len()).max(RETAIN_INTERVAL) as u64;
+        self.next_retain = self.t() + (2 * rows).max(RETAIN_INTERVAL) as u64;
     }
 
-    /// Adds a batch of rows, and calls `on_change` with `t` and each change that each row brings.
+    /// Ends the stream. The reports that a slide still owes become due, the last of them partial.
+    pub fn finish(&mut self) {
+        if std::mem::replace(&mut self.has_ended, true) {
+            return;
+        }
+        if let Some(timeline) = &mut self.timeline {
+            timeline.confirm(&mut self.groups, &self.scoring);
+        }
+        match (self.groups.cadence, self.slide) {
+            (Cadence::OwnRows(rows), _) => {
+                self.groups
+                    .make_all_due(|group| !group.ranking.window.admitted().is_multiple_of(rows));
+            }
+            (_, Some(Extent::Rows(rows))) if !self.t().is_multiple_of(rows) => {
+                self.groups.make_all_due(|_| true);
+            }
+            _ => {}
+        }
+    }
+
+    /// Adds a batch of rows, and calls `on_change` with each change that they bring, and its report.
     ///
     /// ```
     /// # use topk_ids::{Change, Engine};
     /// let mut engine = Engine::builder(["a", "b"]).k(1).build()?;
     /// let mut leaders = Vec::new();
-    /// engine.push_batch([1.0, 1.0, 0.0, 1.0, 2.0, 3.0].chunks(2), |t, change| {
+    /// engine.push_batch([1.0, 1.0, 0.0, 1.0, 2.0, 3.0].chunks(2), |report, change| {
     ///     if let Change::Enter(answer) = change {
-    ///         leaders.push((t, answer.score));
+    ///         leaders.push((report.t, answer.score));
     ///     }
     /// })?;
     /// assert_eq!(leaders, [(1, 2.0), (3, 5.0)]);
@@ -95,49 +169,16 @@ impl Engine {
     pub fn push_batch<'a>(
         &mut self,
         rows: impl IntoIterator<Item = impl Into<Row<'a>>>,
-        mut on_change: impl FnMut(u64, Change<'_>),
+        mut on_change: impl FnMut(Report<'_>, Change<'_>),
     ) -> Result<(), Error> {
         for row in rows {
             self.push(row)?;
-            let t = self.t();
-            self.changes()?.for_each(|change| on_change(t, change));
+            while let Some(changes) = self.next_changes()? {
+                let report = changes.report();
+                changes.for_each(|change| on_change(report, change));
+            }
         }
         Ok(())
-    }
-
-    /// The rows that are probably among the `k` highest now.
-    ///
-    /// # Errors
-    /// If the synopsis refuses the window, as `oracle` does a large one, or `u-topk` one that is past
-    /// its search limit.
-    pub fn answer(&mut self) -> Result<Answers<'_>, Error> {
-        let t = self.t();
-        (self.ranking.answer(&self.scoring)).map_err(|reason| Error::Unanswerable { t, reason })?;
-        Ok(self.answers(&self.ranking.listed))
-    }
-
-    /// The rows that have left and entered the answer since this was last called.
-    ///
-    /// After most rows there are none, and finding that out costs almost nothing.
-    ///
-    /// # Errors
-    /// As for [`answer`](Self::answer).
-    #[inline]
-    pub fn changes(&mut self) -> Result<Changes<'_>, Error> {
-        let (mut left, mut entered): (&[Slot], &[Ranked]) = (&[], &[]);
-        if self.ranking.has_unreported_changes() {
-            let t = self.t();
-            (self.ranking.report(&self.scoring, self.query.semantics.assigns_ranks()))
-                .map_err(|reason| Error::Unanswerable { t, reason })?;
-            (left, entered) = (&self.ranking.left, &self.ranking.listed);
-        }
-        Ok(Changes { left: left.iter(), entered: self.answers(entered) })
-    }
-
-    #[inline]
-    fn answers<'a>(&'a self, ranked: &'a [Ranked]) -> Answers<'a> {
-        let rows = Rows { store: &self.ranking.store, keys: &self.keys };
-        Answers { rows, ranked: ranked.iter() }
     }
 
     /// The number of the newest row; 0 before the first.
@@ -165,12 +206,16 @@ impl Engine {
     /// What it has done so far.
     pub fn stats(&self) -> Stats {
         let pruners = self.components(ComponentKind::Pruner).map(str::to_owned);
-        let on_demand = &self.ranking.stats;
+        let (work, pruned) = self.groups.counters();
         Stats {
-            rows_tightened: on_demand.rows_tightened,
-            rows_imputed: on_demand.rows_imputed,
-            rows_reduced: on_demand.rows_reduced,
-            pruned: pruners.zip(self.ranking.pruned().iter().copied()).collect(),
+            rows_late: self.timeline.as_ref().map_or(0, |timeline| timeline.rows_late),
+            rows_wild: self.timeline.as_ref().map_or(0, |timeline| timeline.rows_wild),
+            rows_tightened: work.rows_tightened,
+            rows_imputed: work.rows_imputed,
+            rows_reduced: work.rows_reduced,
+            keys_reduced: work.keys_reduced,
+            groups: self.groups.len() as u64,
+            pruned: pruners.zip(pruned).collect(),
             imputer: self.scoring.imputer.measures().into_iter().collect(),
             ..self.stats.clone()
         }

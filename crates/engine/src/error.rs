@@ -37,6 +37,12 @@ pub enum Error {
         /// The position that it was given for.
         column: usize,
     },
+    /// The row has no time, and a window, a slide or a gap is a duration.
+    #[error("the row has no time; give it one, or count windows and gaps in rows")]
+    Untimed,
+    /// The stream has been finished.
+    #[error("the stream has been finished; build a new engine for further rows")]
+    Finished,
     /// The synopsis cannot answer for this window.
     #[error("no answer at row {t}: {reason}")]
     #[non_exhaustive]
@@ -55,14 +61,14 @@ pub enum Error {
         /// The number of the newest row.
         t: u64,
     },
-    /// The row is no longer in the window.
-    #[error("row {row} left the window at t={left}")]
+    /// The row is not in the window: it has left, came too late, or waits for a slide.
+    #[error("row {row} is not in the window{}", .left.map(|t| format!("; it left at t={t}")).unwrap_or_default())]
     #[non_exhaustive]
     Expired {
         /// The row's number.
         row: u64,
-        /// The first time at which it was gone.
-        left: u64,
+        /// The first `t` at which it was gone, where the window's size alone says so.
+        left: Option<u64>,
     },
     /// The row has its place in the window, but no score.
     #[error("row {row} is not ranked, because it has a hole that could not be imputed")]
@@ -98,6 +104,15 @@ pub enum BuildError {
         semantics: Semantics,
         /// Why the two do not go together.
         reason: &'static str,
+    },
+    /// A setting has no meaning beside the others.
+    #[error("{setting} {problem}")]
+    #[non_exhaustive]
+    Combination {
+        /// Which one, as the builder names it.
+        setting: &'static str,
+        /// What it lacks or clashes with, and the remedy.
+        problem: &'static str,
     },
     /// A weight names no column.
     #[error("weights: {0}")]

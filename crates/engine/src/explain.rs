@@ -1,16 +1,22 @@
 //! Why one row is or is not in the answer.
 
-use topk_ids_impute::{Block, IncompleteRow};
-use topk_ids_model::{Distribution, decimal};
-use topk_ids_synopsis::Slot;
+use topk_ids_impute::IncompleteRow;
+use topk_ids_model::{Distribution, Keys, Schema, decimal};
+use topk_ids_synopsis::{LiveRows, Slot};
 
-use crate::instances::instances;
+use crate::groups::{Group, GroupId};
+use crate::ranking::Shape;
 use crate::rivalry::Rivalry;
 use crate::scorer::Term;
+use crate::stats::Work;
+use crate::store::Role;
 use crate::view::{View, rounded_mean};
-use crate::{Engine, Error, Stats};
+use crate::{Engine, Error, Extent};
 
 /// What a row's place in the ranking rests on, from [`Engine::explain`].
+///
+/// Where [keys are ranked](crate::EngineBuilder::rank_keys), the cells and contributions are the row's,
+/// and the scores, the probability and the rivals are its key's.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Explanation {
@@ -21,6 +27,8 @@ pub struct Explanation {
     pub p: f64,
     /// The source that it [came from](crate::Row::key).
     pub key: Option<String>,
+    /// The [group](crate::Row::group) that it is ranked in.
+    pub group: Option<String>,
     /// The bytes that were [attached](crate::Row::attachment) to it.
     pub attachment: Vec<u8>,
     /// Its cells as they were pushed.
@@ -90,24 +98,37 @@ impl Engine {
     /// ```
     ///
     /// # Errors
-    /// If the row [has not arrived](Error::NotArrived), [has expired](Error::Expired) or
+    /// If the row [has not arrived](Error::NotArrived), [is not in the window](Error::Expired) or
     /// [is not ranked](Error::Unranked), and as for [`answer`](Self::answer).
     pub fn explain(&mut self, row_number: u64) -> Result<Explanation, Error> {
-        let slot = self.slot_of(row_number)?;
-        let is_answer = self.answer()?.any(|answer| answer.row.number() == row_number);
-        let scores = self.scores_of(slot);
-        let mut rivalry = Rivalry::new(self.query.k, row_number, &scores);
-        let rivals = self.rivals_of(slot, &scores, &mut rivalry);
+        let (id, slot) = self.place_of(row_number)?;
+        self.answer_in(id)?;
+        let Self { scoring, schema, keys, query, groups, .. } = self;
+        let Group { name, ranking, .. } = groups.get_mut(id);
+        let (entrant, entrants) = match &ranking.keys {
+            Some(ranked) => {
+                (ranked.in_synopsis(ranking.store.head(slot).key), ranked.slots().collect())
+            }
+            None => (Some(slot), ranking.window.rows().copied().collect()),
+        };
+        let entrant = entrant.expect("an answer has just renewed all keys");
+        let is_answer = ranking.listed.iter().any(|answer| answer.slot == entrant);
+        // No work is counted and no entrant stored: a synopsis may rely on resolving rows only itself.
+        let view = View { work: &mut Work::default(), ..ranking.split(scoring).1 };
+        let mut inquest = Inquest { view, keys, schema };
+
+        let scores = inquest.scores_of(entrant);
+        let mut rivalry = Rivalry::new(query, inquest.view.row(entrant).number, &scores);
+        let rivals = inquest.rivals_of(entrant, entrants, &scores, &mut rivalry);
         let expected_above: f64 = rivals.iter().map(|rival| rival.p_above).sum();
-        let contributions = self.contributions_of(slot);
-        let store = &self.ranking.store;
         Ok(Explanation {
             is_answer,
             p: rivalry.top_k_probability(),
-            key: self.key_of(slot),
-            attachment: store.extras(slot).attachment.clone(),
-            cells: store.cells(slot).to_vec(),
-            contributions,
+            key: inquest.key_of(slot),
+            group: name.as_deref().map(str::to_owned),
+            contributions: inquest.contributions_of(slot),
+            attachment: inquest.view.store.extras(slot).attachment.clone(),
+            cells: inquest.view.store.cells(slot).to_vec(),
             score: rounded_mean(&scores),
             scores,
             rivals,
@@ -116,54 +137,62 @@ impl Engine {
         })
     }
 
-    fn slot_of(&self, row: u64) -> Result<Slot, Error> {
-        let (t, window) = (self.t(), &self.ranking.window);
-        let is_it = |slot: &Slot| self.ranking.store.head(*slot).live.number == row;
-        window.rows().copied().find(is_it).ok_or(match window.expiry(row) {
-            _ if !(1..=t).contains(&row) => Error::NotArrived { row, t },
-            left if left <= t => Error::Expired { row, left },
-            _ => Error::Unranked { row },
-        })
+    fn place_of(&self, row: u64) -> Result<(GroupId, Slot), Error> {
+        let t = self.t();
+        if !(1..=t).contains(&row) {
+            return Err(Error::NotArrived { row, t });
+        }
+        for (id, Group { ranking, .. }) in self.groups.all() {
+            let mut heads = ranking.window.rows().map(|&slot| ranking.store.head(slot));
+            match heads.find(|head| head.live.number == row) {
+                Some(head) if head.role == Role::Unranked => return Err(Error::Unranked { row }),
+                Some(head) => return Ok((id, head.live.slot)),
+                None => {}
+            }
+        }
+        let Shape { window, per_key, .. } = self.groups.shape;
+        let is_plain = per_key.is_none() && self.timeline.is_none() && self.groups.len() == 0;
+        let size = window.and_then(Extent::rows).filter(|_| is_plain);
+        Err(Error::Expired { row, left: size.map(|size| row + size) })
     }
+}
 
+/// Looks into one window.
+struct Inquest<'a> {
+    view: View<'a>,
+    keys: &'a Keys,
+    schema: &'a Schema,
+}
+
+impl Inquest<'_> {
     fn key_of(&self, slot: Slot) -> Option<String> {
-        self.keys.name(self.ranking.store.head(slot).key).map(str::to_owned)
-    }
-
-    /// Stores and counts nothing: a synopsis may rely on rows being resolved only when it asks.
-    fn blocks_of(&mut self, slot: Slot) -> Vec<Block> {
-        let Self { scoring, ranking, inquiry, .. } = self;
-        View { scoring, store: &mut ranking.store, inquiry, stats: &mut Stats::default() }
-            .blocks(slot)
+        self.keys.name(self.view.store.head(slot).key).map(str::to_owned)
     }
 
     fn scores_of(&mut self, slot: Slot) -> Distribution {
-        if let Some(resolved) = self.ranking.store.resolved(slot) {
-            return resolved.scores.clone();
-        }
-        let blocks = self.blocks_of(slot);
-        let cells = self.ranking.store.cells(slot);
-        instances(&self.scoring.scorer, cells, &blocks, self.scoring.max_instances).scores
+        self.view.resolved(slot).cloned().unwrap_or_else(|| self.view.score(slot).scores)
     }
 
     fn rivals_of(
         &mut self,
         own: Slot,
+        mut entrants: Vec<Slot>,
         scores: &Distribution,
         rivalry: &mut Rivalry,
     ) -> Vec<RivalRow> {
-        let live = self.ranking.window.rows().map(|&slot| self.ranking.store.head(slot).live);
-        let in_reach: Vec<_> =
-            live.filter(|row| row.slot != own && row.bounds.high >= scores.range().low).collect();
+        // An unranked row's bounds are empty, and so reach nothing.
+        entrants
+            .retain(|&slot| slot != own && self.view.row(slot).bounds.high >= scores.range().low);
+        entrants.sort_by_key(|&slot| self.view.row(slot).number);
         let mut rivals = Vec::new();
-        for row in in_reach {
-            let scores = self.scores_of(row.slot);
-            rivals.extend(rivalry.meet(row.number, &scores).map(|p_above| RivalRow {
-                number: row.number,
+        for slot in entrants {
+            let (number, scores) = (self.view.row(slot).number, self.scores_of(slot));
+            rivals.extend(rivalry.meet(number, &scores).map(|p_above| RivalRow {
+                number,
                 p_above,
                 score: rounded_mean(&scores),
-                key: self.key_of(row.slot),
-                attachment: self.ranking.store.extras(row.slot).attachment.clone(),
+                key: self.key_of(slot),
+                attachment: self.view.store.extras(slot).attachment.clone(),
             }));
         }
         rivals.sort_by(|a, b| {
@@ -174,12 +203,11 @@ impl Engine {
     }
 
     fn contributions_of(&mut self, slot: Slot) -> Vec<Contribution> {
-        let blocks = self.blocks_of(slot);
-        let Self { scoring, ranking, inquiry, schema, .. } = self;
-        let (cells, extras) = (ranking.store.cells(slot), ranking.store.extras(slot));
+        let blocks = self.view.blocks(slot);
+        let Self { view: View { scoring, store, inquiry, .. }, schema, .. } = self;
+        let (cells, extras) = (store.cells(slot), store.extras(slot));
         let holes = inquiry.open(&scoring.scorer, cells, &extras.uncertain).0.holes;
-        let row =
-            IncompleteRow::new(cells, holes, ranking.store.head(slot).key).with_memo(&extras.memo);
+        let row = IncompleteRow::new(cells, holes, store.head(slot).key).with_memo(&extras.memo);
         let contribution = |term: &Term| {
             let column = term.column;
             let values = match blocks.iter().find_map(|block| block.marginal(column)) {

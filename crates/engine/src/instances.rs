@@ -3,6 +3,7 @@
 use topk_ids_impute::Block;
 use topk_ids_model::{Distribution, decimal};
 
+use crate::Combine;
 use crate::scorer::Scorer;
 
 /// A row's possible scores.
@@ -12,7 +13,7 @@ pub(crate) struct Instances {
     pub(crate) reduced: bool,
 }
 
-/// One possible value of a partial sum.
+/// One possible value of a partial sum, or of a partial maximum.
 #[derive(Clone, Copy)]
 struct Partial {
     /// Unrounded, so that an imputed cell and the same cell observed give the same bits.
@@ -22,22 +23,28 @@ struct Partial {
 }
 
 impl Partial {
-    const ZERO: Self = Self { sum: 0.0, magnitude: 0.0, p: 1.0 };
+    /// Of no column yet.
+    fn empty(combine: Combine, p: f64) -> Self {
+        Self { sum: combine.neutral(), magnitude: 0.0, p }
+    }
 
     fn new(sum: f64, p: f64) -> Self {
         Self { sum, magnitude: sum.abs(), p }
     }
 
-    fn plus(self, other: Self) -> Self {
-        Self {
-            sum: self.sum + other.sum,
-            magnitude: self.magnitude + other.magnitude,
-            p: self.p * other.p,
+    #[inline]
+    fn with(self, other: Self, combine: Combine) -> Self {
+        let p = self.p * other.p;
+        match combine {
+            Combine::Sum => {
+                Self { sum: self.sum + other.sum, magnitude: self.magnitude + other.magnitude, p }
+            }
+            Combine::Max => Self { p, ..if other.sum > self.sum { other } else { self } },
         }
     }
 }
 
-/// Adds up the ranked columns in order, each an observed cell or part of one of the `blocks`. Each
+/// Combines the ranked columns in order, each an observed cell or part of one of the `blocks`. Each
 /// block, then each partial sum, with more than `max_instances` values is reduced.
 ///
 /// # Panics
@@ -49,19 +56,20 @@ pub(crate) fn instances(
     max_instances: usize,
 ) -> Instances {
     let mut reducer = Reducer { max_instances, reduced: false };
-    let mut partials = vec![Partial::ZERO];
+    let mut partials = vec![Partial::empty(scorer.combine, 1.0)];
     for term in scorer.terms() {
         if !cells[term.column].is_nan() {
             let part = Partial::new(term.of(cells[term.column]), 1.0);
-            partials.iter_mut().for_each(|partial| *partial = partial.plus(part));
+            partials.iter_mut().for_each(|partial| *partial = partial.with(part, scorer.combine));
             continue;
         }
         let block = blocks.iter().find(|block| block.columns().contains(&term.column));
         let block = block.expect("an imputer fills every hole that it gave a range");
         if block.columns().iter().min() == Some(&term.column) {
             let parts = reducer.parts_of(block, scorer);
-            let sums =
-                partials.iter().flat_map(|partial| parts.iter().map(|&part| partial.plus(part)));
+            let sums = partials
+                .iter()
+                .flat_map(|partial| parts.iter().map(|&part| partial.with(part, scorer.combine)));
             partials = reducer.limit(sums.collect());
         }
     }
@@ -98,8 +106,8 @@ impl Reducer {
                         .iter()
                         .zip(values)
                         .map(|(&column, &value)| scorer.term(column).of(value));
-                    terms.fold(Partial::new(0.0, weight / total), |sum, term| {
-                        sum.plus(Partial::new(term, 1.0))
+                    terms.fold(Partial::empty(scorer.combine, weight / total), |sum, term| {
+                        sum.with(Partial::new(term, 1.0), scorer.combine)
                     })
                 };
                 self.limit(outcomes.iter().map(part).collect())

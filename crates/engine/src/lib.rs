@@ -23,36 +23,45 @@
 //!
 //! To put your own imputer, index, pruner or synopsis in it, see [`component`].
 
+mod admission;
 mod answer;
 mod builder;
+mod choices;
 mod engine;
 mod error;
 mod explain;
+mod groups;
 mod instances;
+mod keys;
+mod max_gap;
 mod oracle;
 mod order;
 mod ranking;
 mod registry;
+mod reports;
 mod rivalry;
 mod row;
 mod scorer;
 mod stats;
 mod store;
+mod timeline;
 mod view;
 
-pub use answer::{Answer, Answers, Change, Changes, ImputedCell, RankedRow};
+pub use answer::{Answer, Answers, Change, Changes, ImputedCell, RankedRow, Report};
 pub use builder::EngineBuilder;
+pub use choices::{Combine, KeyScore, Scale};
 pub use engine::Engine;
 pub use error::{BuildError, Error};
 pub use explain::{Contribution, Explanation, RivalRow};
 pub use registry::{ComponentKind, Method, Registry};
 pub use row::Row;
-pub use scorer::Scale;
 pub use stats::Stats;
+pub use timeline::Arrival;
 pub use topk_ids_model::{
     Distribution, Instance, Interval, MAX_MAGNITUDE, MISSING, Merit, Query, Repository, Rule,
     RuleSyntaxError, Schema, Semantics, UnknownColumn, UnknownSemantics, Within,
 };
+pub use topk_ids_window::{Extent, Time};
 
 /// The four traits that can be implemented from outside, and the types that they speak in.
 ///

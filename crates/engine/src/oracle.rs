@@ -15,8 +15,9 @@ impl Oracle {
 }
 
 impl WindowSynopsis for Oracle {
-    fn insert(&mut self, row: &LiveRow, _: &mut dyn LiveRows) -> Effect {
-        self.window.push(row.slot);
+    fn insert(&mut self, row: &LiveRow, rows: &mut dyn LiveRows) -> Effect {
+        let at = self.window.partition_point(|&slot| rows.row(slot).number < row.number);
+        self.window.insert(at, row.slot);
         Effect::MembersMayDiffer
     }
 
@@ -30,8 +31,11 @@ impl WindowSynopsis for Oracle {
         rows: &mut dyn LiveRows,
         answers: &mut Vec<Ranked>,
     ) -> Result<(), ComponentError> {
-        let scores =
-            |&slot: &Slot| rows.resolve(slot).instances().iter().map(|i| (i.value, i.p)).collect();
+        let least = self.query.min_score.unwrap_or(f64::NEG_INFINITY);
+        let or_absent = |score: f64| if score >= least { score } else { f64::NAN };
+        let scores = |&slot: &Slot| {
+            rows.resolve(slot).instances().iter().map(|i| (or_absent(i.value), i.p)).collect()
+        };
         let window: Vec<Vec<_>> = self.window.iter().map(scores).collect();
         let Query { k, alpha, semantics, .. } = self.query;
         let too_large = |refusal| {
@@ -62,6 +66,10 @@ impl WindowSynopsis for Oracle {
             answers.push(ranked.with_merit(merit(rank, chosen.merit)));
         }
         Ok(())
+    }
+
+    fn applies_min_score(&self) -> bool {
+        true
     }
 
     fn supports(&self, semantics: Semantics) -> bool {

@@ -1,36 +1,42 @@
 use std::collections::BTreeSet;
 use std::num::NonZeroU64;
 
-use topk_ids_model::{ComponentError, Interval, KeyId, Merit};
-use topk_ids_synopsis::{Effect, LiveRow, LiveRows, Ranked, Slot, WindowSynopsis};
-use topk_ids_window::CountWindow;
+use topk_ids_model::{ComponentError, Merit};
+use topk_ids_synopsis::{Effect, Ranked, Slot, WindowSynopsis};
+use topk_ids_window::Window;
 
+use crate::admission::Admission;
+use crate::keys::{Member, RankedKeys, Renewal};
 use crate::order::best_first;
-use crate::store::Store;
+use crate::stats::Work;
+use crate::store::{Role, Store};
 use crate::view::{Inquiry, Scoring, View};
-use crate::{Row, Stats};
+use crate::{Extent, KeyScore, Time};
 
-/// A row on its way into a window.
-pub(crate) struct Admission<'a> {
-    pub(crate) row: &'a Row<'a>,
-    pub(crate) number: u64,
-    pub(crate) key: KeyId,
-    pub(crate) bounds: Interval,
-    pub(crate) memo: &'a [f64],
+/// What all rankings of an engine have in common.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Shape {
+    pub(crate) window: Option<Extent>,
+    pub(crate) per_key: Option<NonZeroU64>,
+    pub(crate) rank_keys: Option<KeyScore>,
 }
 
 /// One window, its rows, its synopsis, and the answer that was last reported.
+///
+/// What the synopsis ranks are the window's ranked rows, or else their keys.
 pub(crate) struct Ranking {
-    pub(crate) window: CountWindow<Slot>,
+    pub(crate) window: Window<Slot>,
     synopsis: Box<dyn WindowSynopsis>,
     pub(crate) store: Store,
+    pub(crate) keys: Option<Box<RankedKeys>>,
+    /// How many rows or keys the synopsis has.
+    pub(crate) ranked: usize,
     inquiry: Inquiry,
-    /// The counters of imputation on demand.
-    pub(crate) stats: Stats,
+    pub(crate) work: Work,
     /// Whether the answer's rows may differ from `reported`.
     unreported: bool,
     /// The rows whose `reported` flag is set. Where ranks are assigned, the holder of each in turn.
-    reported: Vec<Slot>,
+    pub(crate) reported: Vec<Slot>,
     /// Reported rows that have expired. They keep their slots until their leaving is reported.
     departed: Vec<Slot>,
     /// The output of the last [`answer`](Self::answer) or [`report`](Self::report).
@@ -40,13 +46,15 @@ pub(crate) struct Ranking {
 }
 
 impl Ranking {
-    pub(crate) fn new(width: usize, window: NonZeroU64, synopsis: Box<dyn WindowSynopsis>) -> Self {
+    pub(crate) fn new(width: usize, shape: Shape, synopsis: Box<dyn WindowSynopsis>) -> Self {
         Self {
-            window: CountWindow::new(window),
+            window: Window::new(shape.window, shape.per_key),
             synopsis,
             store: Store::new(width),
+            keys: shape.rank_keys.map(|score| Box::new(RankedKeys::new(score))),
+            ranked: 0,
             inquiry: Inquiry::new(width),
-            stats: Stats::default(),
+            work: Work::default(),
             unreported: false,
             reported: Vec::new(),
             departed: Vec::new(),
@@ -56,33 +64,123 @@ impl Ranking {
     }
 
     #[inline]
-    fn split<'a>(&'a mut self, scoring: &'a Scoring) -> (&'a mut dyn WindowSynopsis, View<'a>) {
-        let Self { synopsis, store, inquiry, stats, .. } = self;
-        (&mut **synopsis, View { scoring, store, inquiry, stats })
+    pub(crate) fn split<'a>(
+        &'a mut self,
+        scoring: &'a Scoring,
+    ) -> (&'a mut dyn WindowSynopsis, View<'a>) {
+        let Self { synopsis, store, inquiry, work, keys, .. } = self;
+        (&mut **synopsis, View { scoring, store, inquiry, work, keys: keys.as_deref_mut() })
     }
 
-    /// Removes the rows that are gone at time `t`.
+    /// Removes the rows that are too old at the time `now`, and shows each to `keep` first. Returns
+    /// whether there were any.
     #[inline]
-    pub(crate) fn advance(&mut self, t: u64, scoring: &Scoring) {
-        while let Some(slot) = self.window.expire(t) {
-            let (synopsis, mut view) = self.split(scoring);
-            self.unreported |= synopsis.remove(slot, &mut view) == Effect::MembersMayDiffer;
-            if self.store.head(slot).reported {
-                self.departed.push(slot);
-            } else {
-                self.store.release(slot);
-            }
+    pub(crate) fn advance(
+        &mut self,
+        now: Time,
+        scoring: &Scoring,
+        mut keep: impl FnMut(&Store, Slot),
+    ) -> bool {
+        let mut any = false;
+        while let Some(slot) = self.window.expire(now) {
+            keep(&self.store, slot);
+            self.evict(slot, scoring);
+            any = true;
         }
+        any
     }
 
     #[inline]
     pub(crate) fn admit(&mut self, admission: &Admission<'_>, scoring: &Scoring) {
-        let slot = self.store.allocate();
-        let expiry = self.window.admit(admission.number, slot);
-        let live = LiveRow::new(slot, admission.number, admission.bounds, Some(expiry));
-        self.store.fill(live, admission.key, admission.row, admission.memo);
+        while let Some(slot) = self.window.make_room() {
+            self.evict(slot, scoring);
+        }
+        let (slot, stamp) = (self.store.allocate(), &admission.stamp);
+        let admitted = self.window.admit(stamp.time, stamp.key.index(), slot);
+        self.store.fill(slot, admission, admitted.expiry);
+        match (stamp.bounds, &self.keys) {
+            (None, _) => {}
+            (Some(_), None) => self.enter(slot, scoring),
+            (Some(_), Some(_)) => self.change_key(slot, scoring, true),
+        }
+        if let Some(slot) = admitted.displaced {
+            self.evict(slot, scoring);
+        }
+    }
+
+    #[inline]
+    fn evict(&mut self, slot: Slot, scoring: &Scoring) {
+        match (self.store.head(slot).role, &self.keys) {
+            (Role::Unranked, _) => {}
+            (_, None) => self.withdraw(slot, scoring),
+            (_, Some(_)) => self.change_key(slot, scoring, false),
+        }
+        self.retire(slot);
+    }
+
+    #[inline]
+    fn enter(&mut self, slot: Slot, scoring: &Scoring) {
+        let live = self.store.head(slot).live;
+        self.ranked += 1;
         let (synopsis, mut view) = self.split(scoring);
         self.unreported |= synopsis.insert(&live, &mut view) == Effect::MembersMayDiffer;
+    }
+
+    #[inline]
+    fn withdraw(&mut self, slot: Slot, scoring: &Scoring) {
+        self.ranked -= 1;
+        let (synopsis, mut view) = self.split(scoring);
+        self.unreported |= synopsis.remove(slot, &mut view) == Effect::MembersMayDiffer;
+    }
+
+    #[inline]
+    fn retire(&mut self, slot: Slot) {
+        if self.store.head(slot).reported {
+            self.departed.push(slot);
+        } else {
+            self.store.release(slot);
+        }
+    }
+
+    /// The row in `slot` `joins` the rows of its key, or leaves them.
+    #[inline(never)]
+    fn change_key(&mut self, slot: Slot, scoring: &Scoring, joins: bool) {
+        let (head, cells) = (self.store.head(slot), self.store.cells(slot));
+        let is_complete = scoring.scorer.terms().iter().all(|term| !cells[term.column].is_nan());
+        let row = Member::new(slot, head.live.number, head.time, head.live.bounds, is_complete);
+        let key = head.key;
+        if let Some(outdated) = self.keys.as_ref().and_then(|keys| keys.in_synopsis(key)) {
+            self.withdraw(outdated, scoring);
+        }
+        let Some(keys) = &mut self.keys else { return };
+        if joins {
+            keys.add(key, row, &mut self.store)
+        } else {
+            keys.remove(key, &row)
+        }
+        // With no answer asked for, keys that are gone would pile up.
+        if keys.changed() > 2 * self.window.len() + 64 {
+            self.renew_keys(scoring);
+        }
+    }
+
+    /// Puts the keys whose rows have changed back into the synopsis.
+    #[inline]
+    fn renew_keys(&mut self, scoring: &Scoring) {
+        while let Some(renewal) =
+            self.keys.as_mut().and_then(|keys| keys.renew_next(&mut self.store))
+        {
+            match renewal {
+                Renewal::Retire(slot) => self.retire(slot),
+                Renewal::Insert(slot) => {
+                    if self.store.head(slot).reported {
+                        // Should it leave the answer, it is shown with its score.
+                        self.split(scoring).1.settle(slot);
+                    }
+                    self.enter(slot, scoring);
+                }
+            }
+        }
     }
 
     /// Lists the current answer, best first.
@@ -93,12 +191,13 @@ impl Ranking {
     }
 
     fn list(&mut self, scoring: &Scoring) -> Result<(), ComponentError> {
+        self.renew_keys(scoring);
         let mut listed = std::mem::take(&mut self.listed);
         listed.clear();
         let (synopsis, mut view) = self.split(scoring);
         synopsis.answer(&mut view, &mut listed)?;
         for answer in &mut listed {
-            view.resolve(answer.slot);
+            view.settle(answer.slot);
             answer.p = rounded(answer.p).min(1.0);
             match &mut answer.merit {
                 Merit::ExpectedRank(above) => *above = rounded(*above),
@@ -111,8 +210,14 @@ impl Ranking {
     }
 
     #[inline]
-    pub(crate) fn has_unreported_changes(&self) -> bool {
+    pub(crate) fn has_unreported_changes(&mut self, scoring: &Scoring) -> bool {
+        self.renew_keys(scoring);
         self.unreported
+    }
+
+    /// Whether it has no rows, and owes no word of any that left.
+    pub(crate) fn is_idle(&self) -> bool {
+        self.window.is_empty() && self.reported.is_empty()
     }
 
     /// Lists the rows that have entered the answer since the last report, best first, and those that
@@ -150,15 +255,9 @@ impl Ranking {
         Ok(())
     }
 
-    /// The number of rows that are ranked now.
-    pub(crate) fn len(&self) -> usize {
-        self.window.rows().len()
-    }
-
     /// The memos of the rows that may yet be imputed or explained, which a resolved row may too.
     pub(crate) fn memos(&self) -> impl Iterator<Item = &[f64]> {
-        let extras = self.window.rows().map(|&slot| self.store.extras(slot));
-        extras.map(|extras| &extras.memo[..]).filter(|memo| !memo.is_empty())
+        self.window.rows().map(|&slot| &self.store.extras(slot).memo[..])
     }
 
     pub(crate) fn pruned(&self) -> &[u64] {

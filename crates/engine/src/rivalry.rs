@@ -3,10 +3,11 @@
 //! A synopsis drops what is negligible beside alpha. Here nothing is dropped and nothing is
 //! subtracted, so a probability of 1e-40 has as many good digits as one of 0.4.
 
-use topk_ids_model::{Distribution, Standing, decimal};
+use topk_ids_model::{Distribution, Query, Standing, decimal};
 
 pub(crate) struct Rivalry {
     k: usize,
+    floor: Standing,
     /// One for each of the row's instances, highest first.
     tallies: Vec<Tally>,
     /// The rivals that are above the row in some world.
@@ -24,14 +25,14 @@ struct Tally {
 
 impl Rivalry {
     /// The row with this `number` and these `scores`, alone in its window.
-    pub(crate) fn new(k: usize, number: u64, scores: &Distribution) -> Self {
+    pub(crate) fn new(query: &Query, number: u64, scores: &Distribution) -> Self {
         let tallies = scores.instances().iter().map(|instance| Tally {
             standing: Standing::new(instance.value, number),
             p: instance.p,
             surely_above: 0,
             exactly: vec![1.0],
         });
-        Self { k, tallies: tallies.collect(), possibly_above: 0 }
+        Self { k: query.k, floor: query.floor(), tallies: tallies.collect(), possibly_above: 0 }
     }
 
     /// Adds another row. Returns its chance of being above, or `None` if it never is.
@@ -62,16 +63,17 @@ impl Rivalry {
         self.tallies[0].surely_above
     }
 
-    /// The chance that fewer than `k` rows are above it.
+    /// The chance that it reaches the floor with fewer than `k` rows above it.
     pub(crate) fn top_k_probability(&self) -> f64 {
-        if self.possibly_above < self.k {
+        let counts = |tally: &&Tally| tally.standing >= self.floor;
+        if self.possibly_above < self.k && self.tallies.iter().all(|tally| counts(&tally)) {
             return 1.0;
         }
         let on_top = |tally: &Tally| {
             let places = self.k.saturating_sub(tally.surely_above);
             tally.p * tally.exactly.iter().take(places).sum::<f64>()
         };
-        rounded(self.tallies.iter().map(on_top).sum())
+        rounded(self.tallies.iter().filter(counts).map(on_top).fold(0.0, |sum, p| sum + p))
     }
 }
 

@@ -1,6 +1,6 @@
 use topk_ids_model::{Distribution, MAX_MAGNITUDE, Schema};
 
-use crate::Error;
+use crate::{Error, Time};
 
 /// A row to [push](crate::Engine::push). A plain slice or array of cells converts into one.
 ///
@@ -18,6 +18,8 @@ use crate::Error;
 pub struct Row<'a> {
     pub(crate) cells: &'a [f64],
     pub(crate) key: Option<&'a str>,
+    pub(crate) group: Option<&'a str>,
+    pub(crate) time: Option<Time>,
     pub(crate) uncertain: &'a [(usize, Distribution)],
     pub(crate) attachment: &'a [u8],
 }
@@ -26,13 +28,28 @@ impl<'a> Row<'a> {
     /// One cell for each column, with [`MISSING`](crate::MISSING) for a hole.
     #[inline]
     pub fn new(cells: &'a [f64]) -> Self {
-        Self { cells, key: None, uncertain: &[], attachment: &[] }
+        Self { cells, key: None, group: None, time: None, uncertain: &[], attachment: &[] }
     }
 
     /// Names the source that measured it.
     #[inline]
     pub fn key(self, key: impl Into<Option<&'a str>>) -> Self {
         Self { key: key.into(), ..self }
+    }
+
+    /// Ranks it among the rows of this group alone, in a window of their own.
+    ///
+    /// A row with no [`key`](Self::key) is imputed as if its group were its source, for the first 4,096
+    /// groups. What an imputer learns of a source is never forgotten, so later groups share one.
+    #[inline]
+    pub fn group(self, group: impl Into<Option<&'a str>>) -> Self {
+        Self { group: group.into(), ..self }
+    }
+
+    /// Says when it was measured. Every row must, if a window, a slide or a gap is a duration.
+    #[inline]
+    pub fn time(self, time: impl Into<Option<Time>>) -> Self {
+        Self { time: time.into(), ..self }
     }
 
     /// Gives the distributions of some missing cells, by column, so that they are not imputed.

@@ -1,31 +1,8 @@
-use std::fmt;
-use std::str::FromStr;
-
-use serde::{Deserialize, Serialize};
 use topk_ids_model::{Interval, MAX_MAGNITUDE, Repository, Schema, decimal};
 
-use crate::BuildError;
-
-/// How ranked columns are brought to a common unit before they are weighted.
-///
-/// A scale is fitted on the repository. A column that is constant there is left unscaled.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum Scale {
-    /// Columns keep their own units.
-    #[default]
-    None,
-    /// The repository's least value becomes 0 and its greatest 1.
-    MinMax,
-    /// The repository's mean becomes 0 and its population standard deviation 1.
-    ZScore,
-}
+use crate::{BuildError, Combine, Scale};
 
 impl Scale {
-    const NAMES: [(Self, &str); 3] =
-        [(Self::None, "none"), (Self::MinMax, "minmax"), (Self::ZScore, "zscore")];
-
     /// The origin and the unit of a column with these values, or `None` if there are none.
     fn fit(self, values: impl Iterator<Item = f64> + Clone) -> Option<(f64, f64)> {
         let range = Some(Interval::spanning(values.clone())).filter(|range| !range.is_empty())?;
@@ -42,28 +19,23 @@ impl Scale {
     }
 }
 
-impl fmt::Display for Scale {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(Self::NAMES[*self as usize].1)
-    }
+/// The part that a column has in the score.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Weight {
+    pub(crate) factor: f64,
+    /// Whether the scaled cell counts without its sign.
+    pub(crate) is_absolute: bool,
 }
 
-impl FromStr for Scale {
-    type Err = BuildError;
-
-    fn from_str(text: &str) -> Result<Self, BuildError> {
-        let named = Self::NAMES.iter().find(|(_, name)| *name == text);
-        let unknown = || BuildError::setting("scale", "none, minmax or zscore", text);
-        named.map(|&(scale, _)| scale).ok_or_else(unknown)
-    }
-}
-
-/// The ranking function (Eq. 2): a weighted sum of scaled cells.
+/// The ranking function (Eq. 2): a weighted sum of scaled cells, or their maximum.
 #[derive(Debug)]
 pub(crate) struct Scorer {
     /// One for each column whose weight is not 0, in column order.
     terms: Vec<Term>,
+    pub(crate) combine: Combine,
     pub(crate) is_scaled: bool,
+    /// Whether it is a sum with no absolute term.
+    is_linear: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -71,13 +43,29 @@ pub(crate) struct Term {
     pub(crate) column: usize,
     factor: f64,
     origin: f64,
+    is_absolute: bool,
 }
 
 impl Term {
     /// What a cell adds to the score.
     #[inline]
     pub(crate) fn of(&self, cell: f64) -> f64 {
-        self.factor * (cell - self.origin)
+        let offset = cell - self.origin;
+        self.factor * if self.is_absolute { offset.abs() } else { offset }
+    }
+
+    /// What a cell in `range` can add.
+    #[inline]
+    fn over(&self, range: Interval) -> Interval {
+        let ends = Interval::point(self.of(range.low)).hull(Interval::point(self.of(range.high)));
+        let turns = self.is_absolute && range.contains(self.origin);
+        if turns { ends.hull(Interval::point(0.0)) } else { ends }
+    }
+
+    /// Bin means are computed from cells, so their error scales with the origin too.
+    #[inline]
+    fn magnitude(&self, parts: Interval) -> f64 {
+        parts.low.abs() + parts.high.abs() + (self.factor * self.origin).abs()
     }
 }
 
@@ -85,12 +73,15 @@ impl Scorer {
     /// `weights` has one weight for each column of `schema`.
     pub(crate) fn new(
         schema: &Schema,
-        weights: &[f64],
+        weights: &[Weight],
         scale: Scale,
+        combine: Combine,
         repository: Option<&Repository>,
     ) -> Result<Self, BuildError> {
         let mut terms = Vec::new();
-        for (column, &weight) in weights.iter().enumerate().filter(|(_, weight)| **weight != 0.0) {
+        for (column, weight) in
+            weights.iter().enumerate().filter(|(_, weight)| weight.factor != 0.0)
+        {
             let (origin, unit) = match (scale, repository) {
                 (Scale::None, _) => (0.0, 1.0),
                 (_, None) => return Err(BuildError::NeedsRepository(format!("the scale {scale}"))),
@@ -101,9 +92,11 @@ impl Scorer {
                     ))
                 })?,
             };
-            terms.push(Term { column, factor: weight / unit, origin });
+            let (factor, is_absolute) = (weight.factor / unit, weight.is_absolute);
+            terms.push(Term { column, factor, origin, is_absolute });
         }
-        Ok(Self { terms, is_scaled: scale != Scale::None })
+        let is_linear = combine == Combine::Sum && terms.iter().all(|term| !term.is_absolute);
+        Ok(Self { terms, combine, is_scaled: scale != Scale::None, is_linear })
     }
 
     #[inline]
@@ -132,9 +125,12 @@ impl Scorer {
         unobserved: &[usize],
         range_of: impl Fn(usize) -> Interval,
     ) -> Option<Interval> {
+        if !self.is_linear {
+            return self.any_bounds(cells, range_of);
+        }
         let (mut sum, mut magnitude) = (0.0, 0.0);
         for term in &self.terms {
-            let part = term.of(cells[term.column]);
+            let part = term.factor * (cells[term.column] - term.origin);
             let part = f64::from_bits(part.to_bits() & u64::from(part.is_nan()).wrapping_sub(1));
             sum += part;
             magnitude += part.abs();
@@ -143,24 +139,59 @@ impl Scorer {
         for &column in unobserved {
             let range = Some(range_of(column)).filter(|range| !range.is_empty())?;
             let term = self.term(column);
-            let parts =
-                Interval::point(term.of(range.low)).hull(Interval::point(term.of(range.high)));
+            let parts = term.over(range);
             bounds = Interval::new(bounds.low + parts.low, bounds.high + parts.high);
-            // Bin means are computed from cells, so their error scales with the origin too.
-            magnitude += parts.low.abs() + parts.high.abs() + (term.factor * term.origin).abs();
+            magnitude += term.magnitude(parts);
         }
-        let slack = decimal::slack(magnitude);
-        // An imputer may promise no more than an infinite range.
-        Some(if slack.is_finite() {
-            Interval::new(bounds.low - slack, bounds.high + slack)
-        } else {
-            Interval::ALL
-        })
+        Some(padded(bounds, magnitude))
+    }
+
+    fn any_bounds(&self, cells: &[f64], range_of: impl Fn(usize) -> Interval) -> Option<Interval> {
+        let (mut bounds, mut magnitude) = (Interval::point(self.combine.neutral()), 0.0);
+        for term in &self.terms {
+            let cell = cells[term.column];
+            let range = if cell.is_nan() { range_of(term.column) } else { Interval::point(cell) };
+            let parts = term.over(Some(range).filter(|range| !range.is_empty())?);
+            bounds = self.combine.over(bounds, parts);
+            magnitude += term.magnitude(parts);
+        }
+        Some(padded(bounds, magnitude))
     }
 
     /// The term of a ranked column.
     #[inline]
     pub(crate) fn term(&self, column: usize) -> &Term {
         &self.terms[self.terms.partition_point(|term| term.column < column)]
+    }
+}
+
+impl Combine {
+    /// What changes no score that it is combined with.
+    pub(crate) fn neutral(self) -> f64 {
+        match self {
+            Self::Sum => 0.0,
+            Self::Max => f64::NEG_INFINITY,
+        }
+    }
+
+    /// The range of the combination of a value in `a` and one in `b`.
+    #[inline]
+    pub(crate) fn over(self, a: Interval, b: Interval) -> Interval {
+        match self {
+            Self::Sum => Interval::new(a.low + b.low, a.high + b.high),
+            Self::Max => Interval::new(a.low.max(b.low), a.high.max(b.high)),
+        }
+    }
+}
+
+/// `bounds` on a sum of this `magnitude`, widened to hold it once it is rounded.
+#[inline]
+pub(crate) fn padded(bounds: Interval, magnitude: f64) -> Interval {
+    let slack = decimal::slack(magnitude);
+    // An imputer may promise no more than an infinite range.
+    if slack.is_finite() {
+        Interval::new(bounds.low - slack, bounds.high + slack)
+    } else {
+        Interval::ALL
     }
 }

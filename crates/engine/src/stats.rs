@@ -14,14 +14,42 @@ pub struct Stats {
     pub holes: u64,
     /// Rows that could not be imputed. They keep their places in the window and are not ranked.
     pub rows_unranked: u64,
+    /// Those of them that had a hole beyond the [longest gap](crate::EngineBuilder::max_gap).
+    pub rows_beyond_gap: u64,
+    /// Rows that came [too late](crate::EngineBuilder::lateness) for a window.
+    pub rows_late: u64,
+    /// Rows that were [taken back](crate::Arrival::TakesBack), because their times were wild.
+    pub rows_wild: u64,
     /// Incomplete rows whose first bounds were narrowed before, or instead of, imputing them.
     pub rows_tightened: u64,
     /// Incomplete rows that were imputed. The others could not have changed an answer.
     pub rows_imputed: u64,
     /// Rows whose distributions were needed and had to be reduced to `max_instances` bins.
     pub rows_reduced: u64,
+    /// Scores of keys that were needed and had to be reduced.
+    pub keys_reduced: u64,
+    /// The groups that hold memory now.
+    pub groups: u64,
     /// The rows that each pruner ruled out, by its name.
     pub pruned: BTreeMap<String, u64>,
     /// What the imputer [measures](crate::component::Imputer::measures) of its own work.
     pub imputer: BTreeMap<&'static str, f64>,
+}
+
+/// The counters of the work that a window does on demand.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Work {
+    pub(crate) rows_tightened: u64,
+    pub(crate) rows_imputed: u64,
+    pub(crate) rows_reduced: u64,
+    pub(crate) keys_reduced: u64,
+}
+
+impl Work {
+    pub(crate) fn add(&mut self, other: Self) {
+        self.rows_tightened += other.rows_tightened;
+        self.rows_imputed += other.rows_imputed;
+        self.rows_reduced += other.rows_reduced;
+        self.keys_reduced += other.keys_reduced;
+    }
 }

@@ -1,7 +1,8 @@
 use topk_ids_model::{Distribution, Interval, KeyId};
 use topk_ids_synopsis::{LiveRow, Slot};
 
-use crate::{ImputedCell, Row};
+use crate::admission::{Admission, Stamp};
+use crate::{ImputedCell, Row, Time};
 
 /// The rows of one window, by slot. Slots and their buffers are reused, so a row costs no allocation.
 pub(crate) struct Store {
@@ -18,12 +19,24 @@ pub(crate) struct Store {
 pub(crate) struct Head {
     pub(crate) live: LiveRow,
     pub(crate) key: KeyId,
+    pub(crate) time: Time,
+    pub(crate) role: Role,
     /// The depth at which to ask the imputer for tighter ranges next; `None` once it has no more.
     pub(crate) next_depth: Option<u8>,
     /// Whether the row was an answer when changes were last reported.
     pub(crate) reported: bool,
     /// If not, its [`Extras`] are empty.
     has_extras: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Role {
+    /// A row with a score.
+    Ranked,
+    /// A row that only keeps its place in the window.
+    Unranked,
+    /// A key that is ranked by its rows. It has a copy of the latest, to be known by.
+    Key,
 }
 
 #[derive(Default)]
@@ -35,10 +48,13 @@ pub(crate) struct Extras {
 }
 
 /// A row's score, once something has needed it.
+#[derive(Clone)]
 pub(crate) struct Resolved {
     pub(crate) scores: Distribution,
     pub(crate) expected_score: f64,
     pub(crate) imputed: Vec<ImputedCell>,
+    /// How many rows it is the score of.
+    pub(crate) rows: u64,
 }
 
 impl Store {
@@ -55,26 +71,55 @@ impl Store {
     #[cold]
     fn grow(&mut self) -> Slot {
         let slot = Slot::new(self.heads.len());
-        self.heads.push(Head::new(LiveRow::new(slot, 0, Interval::EMPTY, None), KeyId::NONE));
+        let stamp = Stamp { number: 0, key: KeyId::NONE, time: Time::default(), bounds: None };
+        self.heads.push(Head::new(slot, &stamp, None));
         self.cells.resize(self.cells.len() + self.width, 0.0);
         self.extras.push(Extras::default());
         slot
     }
 
     #[inline]
-    pub(crate) fn fill(&mut self, live: LiveRow, key: KeyId, row: &Row<'_>, memo: &[f64]) {
-        let at = live.slot.index();
+    pub(crate) fn fill(&mut self, slot: Slot, admission: &Admission<'_>, expiry: Option<u64>) {
+        let (at, Admission { row, stamp, memo }) = (slot.index(), admission);
         let has_extras =
             !(memo.is_empty() && row.uncertain.is_empty() && row.attachment.is_empty());
-        let old =
-            std::mem::replace(&mut self.heads[at], Head { has_extras, ..Head::new(live, key) });
+        let old = std::mem::replace(
+            &mut self.heads[at],
+            Head { has_extras, ..Head::new(slot, stamp, expiry) },
+        );
         self.cells[at * self.width..][..self.width].copy_from_slice(row.cells);
         if has_extras || old.has_extras {
             let extras = &mut self.extras[at];
-            memo.clone_into(&mut extras.memo);
+            (*memo).clone_into(&mut extras.memo);
             row.uncertain.clone_into(&mut extras.uncertain);
             row.attachment.clone_into(&mut extras.attachment);
             extras.resolved = None;
+        }
+    }
+
+    /// Makes `slot` stand for a key with these `bounds`, whose latest row is in `latest`.
+    pub(crate) fn fill_with_key(&mut self, slot: Slot, latest: Slot, bounds: Interval) {
+        let (to, from, width) = (slot.index(), latest.index(), self.width);
+        let (reported, row) = (self.heads[to].reported, &self.heads[from]);
+        let live = LiveRow::new(slot, row.live.number, bounds, None);
+        self.heads[to] =
+            Head { live, role: Role::Key, next_depth: None, reported, has_extras: true, ..*row };
+        self.cells.copy_within(from * width..(from + 1) * width, to * width);
+        let mut attachment = std::mem::take(&mut self.extras[to].attachment);
+        attachment.clone_from(&self.extras(latest).attachment);
+        self.extras[to] = Extras { attachment, ..Extras::default() };
+    }
+
+    /// The row in `slot` as it came, but for its group.
+    pub(crate) fn admission(&self, slot: Slot) -> Admission<'_> {
+        let (&Head { live, key, time, role, .. }, extras) = (self.head(slot), self.extras(slot));
+        let bounds = (role == Role::Ranked).then_some(live.bounds);
+        Admission {
+            row: Row::new(self.cells(slot))
+                .uncertain(&extras.uncertain)
+                .attachment(&extras.attachment),
+            stamp: Stamp { number: live.number, key, time, bounds },
+            memo: &extras.memo,
         }
     }
 
@@ -126,7 +171,9 @@ impl Store {
 
 impl Head {
     #[inline]
-    fn new(live: LiveRow, key: KeyId) -> Self {
-        Self { live, key, next_depth: Some(0), reported: false, has_extras: false }
+    fn new(slot: Slot, &Stamp { number, key, time, bounds }: &Stamp, expiry: Option<u64>) -> Self {
+        let live = LiveRow::new(slot, number, bounds.unwrap_or(Interval::EMPTY), expiry);
+        let role = if bounds.is_some() { Role::Ranked } else { Role::Unranked };
+        Self { live, key, time, role, next_depth: Some(0), reported: false, has_extras: false }
     }
 }

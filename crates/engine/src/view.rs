@@ -4,10 +4,12 @@ use topk_ids_impute::{Block, Forecast, Imputer, IncompleteRow};
 use topk_ids_model::{Distribution, Interval, decimal};
 use topk_ids_synopsis::{LiveRow, LiveRows, Slot};
 
+use crate::ImputedCell;
 use crate::instances::instances;
+use crate::keys::RankedKeys;
 use crate::scorer::Scorer;
-use crate::store::{Resolved, Store};
-use crate::{ImputedCell, Stats};
+use crate::stats::Work;
+use crate::store::{Resolved, Role, Store};
 
 /// What turns cells into scores. All windows share one, and only arrivals change it.
 pub(crate) struct Scoring {
@@ -62,7 +64,8 @@ pub(crate) struct View<'a> {
     pub(crate) scoring: &'a Scoring,
     pub(crate) store: &'a mut Store,
     pub(crate) inquiry: &'a mut Inquiry,
-    pub(crate) stats: &'a mut Stats,
+    pub(crate) work: &'a mut Work,
+    pub(crate) keys: Option<&'a mut RankedKeys>,
 }
 
 impl View<'_> {
@@ -75,7 +78,7 @@ impl View<'_> {
         if !unobserved.holes.is_empty() {
             let row = IncompleteRow::new(cells, unobserved.holes, self.store.head(slot).key);
             blocks = imputer.impute(&row.with_memo(&extras.memo)).into_blocks();
-            self.stats.rows_imputed += 1;
+            self.work.rows_imputed += 1;
         }
         let given = extras.uncertain.iter().filter(|given| unobserved.all.contains(&given.0));
         blocks.extend(given.map(|(column, values)| Block::single(*column, values.clone())));
@@ -86,11 +89,16 @@ impl View<'_> {
         let Scoring { scorer, max_instances, .. } = self.scoring;
         let blocks = self.blocks(slot);
         let instances = instances(scorer, self.store.cells(slot), &blocks, *max_instances);
-        self.stats.rows_reduced += u64::from(instances.reduced);
+        self.work.rows_reduced += u64::from(instances.reduced);
         let cells_of = |block: &Block| -> Vec<_> {
             let cell = |&column: &usize| {
                 let values = block.marginal(column)?.reduce(*max_instances);
-                Some(ImputedCell { column, range: values.range(), mean: rounded_mean(&values) })
+                Some(ImputedCell {
+                    column,
+                    range: values.range(),
+                    mean: rounded_mean(&values),
+                    holes: 1,
+                })
             };
             block.columns().iter().filter_map(cell).collect()
         };
@@ -100,7 +108,30 @@ impl View<'_> {
             expected_score: rounded_mean(&instances.scores),
             scores: instances.scores,
             imputed,
+            rows: 1,
         }
+    }
+
+    /// Works out the score of the row or key in `slot`, and does not store it.
+    pub(crate) fn score(&mut self, slot: Slot) -> Resolved {
+        let head = self.store.head(slot);
+        match self.keys.take_if(|_| head.role == Role::Key) {
+            Some(keys) => {
+                let resolved = keys.resolve(head.key, self);
+                self.keys = Some(keys);
+                resolved
+            }
+            None => self.impute(slot),
+        }
+    }
+
+    /// The score of the row or key in `slot`, which is stored once it is worked out.
+    pub(crate) fn settle(&mut self, slot: Slot) -> &Resolved {
+        if self.store.resolved(slot).is_none() {
+            let resolved = self.score(slot);
+            self.store.set_resolved(slot, resolved);
+        }
+        self.store.resolved(slot).expect("it was resolved above")
     }
 }
 
@@ -132,7 +163,7 @@ impl LiveRows for View<'_> {
             return None;
         }
         let bounds = scorer.bounds(cells, unobserved.all, |column| forecast.range(column))?;
-        self.stats.rows_tightened += u64::from(depth == 0);
+        self.work.rows_tightened += u64::from(depth == 0);
         let head = self.store.head_mut(slot);
         head.live.bounds = head.live.bounds.intersection(bounds);
         head.next_depth = depth.checked_add(1);
@@ -140,11 +171,7 @@ impl LiveRows for View<'_> {
     }
 
     fn resolve(&mut self, slot: Slot) -> &Distribution {
-        if self.store.resolved(slot).is_none() {
-            let resolved = self.impute(slot);
-            self.store.set_resolved(slot, resolved);
-        }
-        self.resolved(slot).expect("the row was resolved above")
+        &self.settle(slot).scores
     }
 
     fn resolved(&self, slot: Slot) -> Option<&Distribution> {

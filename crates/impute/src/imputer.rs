@@ -18,7 +18,7 @@ pub trait Imputer: Send + Sync {
 
     /// The distribution of each hole of a row whose holes all got a range.
     ///
-    /// After reduction to `max_instances` bins, its values must lie in those ranges.
+    /// Its values must lie in those ranges; a lone hole's, once reduced to `max_instances` bins.
     fn impute(&self, row: &IncompleteRow<'_>) -> Imputation;
 
     /// Narrows the ranges of a row's holes, for less than imputing it costs.

@@ -6,6 +6,9 @@ use crate::rows::OwnedRow;
 /// A gap of this many rows of one key is an outage: a day, in an hourly log.
 const OUTAGE_ROWS: u32 = 24;
 
+/// Groups may come and go without end, and one warning is all that is wanted.
+const WATCHED_KEYS: usize = 4096;
+
 /// Watches for the first outage, whose rows are not independent as the probabilities assume.
 #[derive(Default)]
 pub(crate) struct Gaps {
@@ -15,18 +18,24 @@ pub(crate) struct Gaps {
 }
 
 impl Gaps {
+    /// Unless outages are `imputed`, there is nothing to warn of.
+    pub(crate) fn new(imputed: bool) -> Self {
+        Self { has_warned: !imputed, ..Self::default() }
+    }
+
     /// A warning, if this row makes the first outage.
     #[inline]
     pub(crate) fn observe(&mut self, row: &OwnedRow, layout: &Layout) -> Option<String> {
         if self.has_warned {
             return None;
         }
-        let key = row.key().unwrap_or_default();
+        let key = row.source().unwrap_or_default();
         let is_hole =
             |column: usize| layout.numbers[column].weight != 0.0 && !row.has_value(column);
+        let has_room = self.by_key.len() < WATCHED_KEYS;
         let gaps = match self.by_key.get_mut(key) {
             Some(gaps) => gaps,
-            None if (0..row.cells.len()).any(is_hole) => {
+            None if has_room && (0..row.cells.len()).any(is_hole) => {
                 self.by_key.entry(key.to_owned()).or_insert(vec![0; row.cells.len()])
             }
             None => return None,
@@ -36,7 +45,7 @@ impl Gaps {
         }
         let column = &layout.numbers[gaps.iter().position(|&gap| gap == OUTAGE_ROWS)?].name;
         *self = Self { has_warned: true, ..Self::default() };
-        let source = row.key().map(|key| format!(" of {key:?}")).unwrap_or_default();
+        let source = row.source().map(|key| format!(" of {key:?}")).unwrap_or_default();
         Some(format!(
             "{column:?}{source} has had no value for {OUTAGE_ROWS} rows; the rows of such a gap are ranked as if their errors were independent, so trust their probabilities less"
         ))

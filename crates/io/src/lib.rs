@@ -4,6 +4,7 @@
 
 mod columns;
 mod error;
+mod filter;
 mod gaps;
 mod input;
 mod job;
@@ -11,7 +12,9 @@ mod list;
 mod output;
 mod rows;
 mod settings;
+mod stream;
 mod survey;
+mod time;
 mod whole_file;
 
 pub use columns::Layout;
@@ -20,5 +23,6 @@ pub use input::Progress;
 pub use job::{Job, Notify};
 pub use list::split_list;
 pub use output::{Printer, csv_field, printable, significant};
-pub use settings::{Emit, Format, Settings};
+pub use settings::{Emit, Format, NO_IMPUTER, Settings};
+pub use time::{Length, TimeFormat};
 pub use whole_file::{read_distributions, read_repository, read_rules, read_stream};

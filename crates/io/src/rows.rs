@@ -1,20 +1,28 @@
 //! From records of text to rows of numbers.
 
-use topk_ids::{Distribution, MISSING, Row};
+use topk_ids::{Distribution, MISSING, Row, Time};
 
-use crate::columns::{Cell, CellReader, Echo};
+use crate::columns::{Cell, CellReader, Echo, Label};
 use crate::error::excerpt;
+use crate::filter::Filter;
 use crate::input::{Record, Table};
-use crate::{Error, Layout, Notify};
+use crate::time::TimeReader;
+use crate::{Error, Layout, Notify, Settings};
 
 /// A row with its own buffers, which are reused.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct OwnedRow {
+    /// Which of the stream's files it is from.
+    pub(crate) file: usize,
     pub(crate) line: u64,
+    /// Only where times are needed.
+    pub(crate) time: Option<Time>,
     pub(crate) cells: Vec<f64>,
     pub(crate) uncertain: Vec<(usize, Distribution)>,
     /// Empty if the row has none.
     key: String,
+    /// A row whose cell is empty is in the group with the empty name.
+    group: Option<String>,
     attachment: Vec<u8>,
 }
 
@@ -24,10 +32,18 @@ impl OwnedRow {
         Some(&*self.key).filter(|key| !key.is_empty())
     }
 
+    /// What an imputer takes for its source.
+    #[inline]
+    pub(crate) fn source(&self) -> Option<&str> {
+        self.key().or(self.group.as_deref())
+    }
+
     #[inline]
     pub(crate) fn as_row(&self) -> Row<'_> {
         Row::new(&self.cells)
             .key(self.key())
+            .group(self.group.as_deref())
+            .time(self.time)
             .uncertain(&self.uncertain)
             .attachment(&self.attachment)
     }
@@ -53,7 +69,12 @@ pub(crate) struct RowReader {
     record: Record,
     width: usize,
     feeders: Vec<Feeder>,
-    key: Option<usize>,
+    key: Option<Label>,
+    group: Option<Label>,
+    pub(crate) times: Option<TimeReader>,
+    filter: Filter,
+    /// The rows that the filter has left out.
+    pub(crate) filtered: u64,
     echo: Echo,
     notify: Notify,
     /// Fields that were passed over and have shown no number yet.
@@ -65,14 +86,17 @@ pub(crate) struct RowReader {
 impl RowReader {
     /// Reads the table that `layout` was made from.
     pub(crate) fn for_stream(
-        table: Table,
+        mut table: Table,
         layout: &Layout,
-        missing: &[String],
+        settings: &Settings,
         notify: &Notify,
-    ) -> Self {
+    ) -> Result<Self, Error> {
         let fields: Vec<_> = layout.numbers.iter().map(|column| Some(column.field)).collect();
-        Self {
-            key: layout.key.as_ref().map(|key| key.0),
+        let missing = &settings.missing;
+        Ok(Self {
+            filter: Filter::new(&mut table, settings, notify)?,
+            key: layout.key.clone(),
+            group: layout.group.clone(),
             echo: layout.echo.clone(),
             numberless: layout
                 .numberless
@@ -81,7 +105,7 @@ impl RowReader {
                 .collect(),
             fields_seen: if layout.is_inferred { table.header().len() } else { usize::MAX },
             ..Self::new(table, layout, &fields, missing, notify)
-        }
+        })
     }
 
     /// Reads another table, whose columns match those of `layout` by name.
@@ -102,7 +126,9 @@ impl RowReader {
             }
             fields.push(field.ok());
         }
-        let key = layout.key().and_then(|name| table.find(name).ok());
+        let key = layout.key().or(layout.group()).and_then(|name| {
+            Some(Label { name: name.to_owned(), field: Some(table.find(name).ok()?) })
+        });
         Ok(Self { key, ..Self::new(table, layout, &fields, missing, notify) })
     }
 
@@ -124,6 +150,10 @@ impl RowReader {
             record: Record::default(),
             width: fields.len(),
             key: None,
+            group: None,
+            times: None,
+            filter: Filter::default(),
+            filtered: 0,
             echo: Echo::default(),
             notify: notify.clone(),
             numberless: Vec::new(),
@@ -138,11 +168,12 @@ impl RowReader {
     /// Fills `row` with the next one, or returns `false` at the end.
     #[inline]
     pub(crate) fn read(&mut self, row: &mut OwnedRow) -> Result<bool, Error> {
-        let Self { table, record, notify, .. } = self;
-        if !table.read(record)? {
+        if !self.next_record()? {
             return Ok(false);
         }
+        let Self { table, record, notify, .. } = self;
         row.line = record.line;
+        row.time = self.times.as_mut().map(|times| times.read(table, record)).transpose()?;
         row.cells.clear();
         row.cells.resize(self.width, MISSING);
         row.uncertain.clear();
@@ -170,15 +201,35 @@ impl RowReader {
             let problem = "a number, in a column that is not ranked because it started with none; name it in --weights to rank it";
             notify(&table.error_at(record, field, problem).to_string());
         }
-        if let Some(field) = self.key {
-            row.key.clear();
-            row.key.push_str(&String::from_utf8_lossy(record.field(field)));
-        }
+        let write = |label: &Label, text: &mut String| {
+            text.clear();
+            match label.field {
+                Some(field) => text.push_str(&String::from_utf8_lossy(record.field(field))),
+                None => text.push_str(table.name()),
+            }
+        };
+        self.key.iter().for_each(|key| write(key, &mut row.key));
+        self.group.iter().for_each(|group| write(group, row.group.get_or_insert_default()));
         self.echo.pack(record, &mut row.attachment);
         if table.header().len() > self.fields_seen {
             self.mention_new_fields();
         }
         Ok(true)
+    }
+
+    #[inline]
+    fn next_record(&mut self) -> Result<bool, Error> {
+        while self.table.read(&mut self.record)? {
+            // Without even its time, a line of separators is a spreadsheet's padding and no row of holes.
+            if !self.echo.time_names.is_empty() && self.record.fields().all(<[u8]>::is_empty) {
+                continue;
+            }
+            if self.filter.accepts(&self.record) {
+                return Ok(true);
+            }
+            self.filtered += 1;
+        }
+        Ok(false)
     }
 
     #[cold]

@@ -7,6 +7,7 @@ use topk_ids::{Distribution, Repository, Rule};
 
 use crate::input::Table;
 use crate::rows::{OwnedRow, RowReader};
+use crate::stream::Stream;
 use crate::{Error, Layout, Notify, Settings};
 
 /// Reads a stream as `run` would, into memory. The rows have the layout's [columns](Layout::columns).
@@ -16,10 +17,8 @@ pub fn read_stream(
     rules: &[Rule],
     notify: &Notify,
 ) -> Result<(Layout, Repository), Error> {
-    let mut table = Table::open(path, &settings.columns, notify)?;
-    let layout = Layout::new(&mut table, settings, rules, notify)?;
-    let reader = RowReader::for_stream(table, &layout, &settings.missing, notify);
-    let rows = read_all(reader, &layout, notify)?;
+    let (mut stream, layout) = Stream::open(&[path.to_owned()], settings, rules, notify)?;
+    let rows = read_all(&stream.name(), |row| stream.read(row), &layout, notify)?;
     Ok((layout, rows))
 }
 
@@ -31,7 +30,9 @@ pub fn read_repository(
     notify: &Notify,
 ) -> Result<Repository, Error> {
     let table = Table::open(path, &settings.columns, notify)?;
-    read_all(RowReader::for_repository(table, layout, &settings.missing, notify)?, layout, notify)
+    let name = table.name().to_owned();
+    let mut reader = RowReader::for_repository(table, layout, &settings.missing, notify)?;
+    read_all(&name, |row| reader.read(row), layout, notify)
 }
 
 /// Reads the named `columns` of a file: each cell as a distribution, or `None` for a hole.
@@ -41,20 +42,16 @@ pub fn read_distributions(
     settings: &Settings,
     notify: &Notify,
 ) -> Result<Vec<Vec<Option<Distribution>>>, Error> {
+    let settings = &Settings { weights: columns.to_vec(), filter: Vec::new(), ..settings.clone() };
     let mut table = Table::open(path, &settings.columns, notify)?;
-    let layout = Layout::new(
-        &mut table,
-        &Settings { weights: columns.to_vec(), ..settings.clone() },
-        &[],
-        notify,
-    )?;
+    let layout = Layout::new(&mut table, settings, &[], notify)?;
     let schema = topk_ids::Schema::new(layout.columns());
     let places: Vec<usize> = columns
         .iter()
         .map(|name| schema.find(name))
         .collect::<Result<_, _>>()
         .map_err(Error::usage)?;
-    let mut reader = RowReader::for_stream(table, &layout, &settings.missing, notify);
+    let mut reader = RowReader::for_stream(table, &layout, settings, notify)?;
     let (mut rows, mut row) = (Vec::new(), OwnedRow::default());
     while reader.read(&mut row)? {
         let cell = |&column: &usize| match row.uncertain.iter().find(|given| given.0 == column) {
@@ -66,18 +63,20 @@ pub fn read_distributions(
     Ok(rows)
 }
 
-fn read_all(mut reader: RowReader, layout: &Layout, notify: &Notify) -> Result<Repository, Error> {
+fn read_all(
+    name: &str,
+    mut read: impl FnMut(&mut OwnedRow) -> Result<bool, Error>,
+    layout: &Layout,
+    notify: &Notify,
+) -> Result<Repository, Error> {
     let (mut rows, mut row) = (Repository::new(layout.numbers.len()), OwnedRow::default());
     let mut uncertain = 0;
-    while reader.read(&mut row)? {
+    while read(&mut row)? {
         uncertain += row.uncertain.len();
-        rows.push(&row.cells, row.key());
+        rows.push(&row.cells, row.source());
     }
     if uncertain > 0 {
-        notify(&format!(
-            "{}: {uncertain} uncertain cells count as holes here",
-            reader.table().name()
-        ));
+        notify(&format!("{name}: {uncertain} uncertain cells count as holes here"));
     }
     Ok(rows)
 }

@@ -37,6 +37,17 @@ impl Keys {
         id
     }
 
+    /// The id of `name`, if it has one.
+    pub fn find(&self, name: &str) -> Option<KeyId> {
+        self.ids.get(name).copied()
+    }
+
+    /// How many names there are.
+    #[inline]
+    pub fn count(&self) -> usize {
+        self.names.len()
+    }
+
     /// The name behind `id`.
     pub fn name(&self, id: KeyId) -> Option<&str> {
         Some(&self.names[id.index().checked_sub(1)?])

@@ -1,4 +1,4 @@
-use crate::Semantics;
+use crate::{Semantics, Standing};
 
 /// The question: which rows are among the `k` highest?
 ///
@@ -14,6 +14,8 @@ pub struct Query {
     pub alpha: f64,
     /// What counts as the answer.
     pub semantics: Semantics,
+    /// A row counts only in the worlds where its score is at least this.
+    pub min_score: Option<f64>,
 }
 
 impl Query {
@@ -23,13 +25,25 @@ impl Query {
 
     /// A PT-k query for the `k` highest with the threshold `alpha`.
     pub fn new(k: usize, alpha: f64) -> Self {
-        Self { k, alpha, semantics: Semantics::PtK }
+        Self { k, alpha, semantics: Semantics::PtK, min_score: None }
     }
 
     /// The highest probability that is not an answer's.
     #[inline]
     pub fn threshold(&self) -> f64 {
         self.alpha + Self::TOLERANCE
+    }
+
+    /// The lowest standing that reaches `min_score`. An instance below it is no part of any world's top.
+    #[inline]
+    pub fn floor(&self) -> Standing {
+        self.min_score.map_or(Standing::LOWEST, |score| Standing::new(score, 0))
+    }
+
+    /// Whether a row counts in a world where it has this `score`.
+    #[inline]
+    pub fn counts(&self, score: f64) -> bool {
+        self.min_score.is_none_or(|least| score >= least)
     }
 
     /// Whether a row whose top-k probability is `p` is an answer under PT-k.

@@ -44,7 +44,8 @@ fn readable(count: &BigUint) -> String {
 /// Each row's probability of having fewer than `k` rows above it.
 ///
 /// `window` lists the rows oldest first, each as its `(score, weight)` pairs. A row takes each score
-/// in proportion to its weight. Of equal scores, the newer row ranks higher.
+/// in proportion to its weight. Of equal scores, the newer row ranks higher. A score that has no order,
+/// such as NaN, means that the row is absent from that world.
 ///
 /// # Panics
 /// If a row has no positive weight, or a weight is not finite.
@@ -77,6 +78,7 @@ fn for_each_world<S: PartialOrd>(
         let weight: BigInt = weights.iter().zip(&world).map(|(row, &pick)| &row[pick]).product();
         let score = |row: usize| &window[row][world[row]].0;
         let mut ranking: Vec<usize> = (0..window.len()).rev().collect();
+        ranking.retain(|&row| score(row).partial_cmp(score(row)).is_some());
         // The sort is stable, so equal scores stay newest first.
         ranking.sort_by(|&a, &b| score(b).partial_cmp(score(a)).expect("scores are ordered"));
         visit(&ranking, &weight);

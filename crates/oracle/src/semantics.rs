@@ -1,5 +1,5 @@
 //! The semantics that have no threshold. Each takes the `window` of [`top_k_probabilities`], and lists
-//! `k` rows, or as many as the window has.
+//! `k` rows, or as many as have a chance of more than 1e-9.
 
 use std::collections::BTreeMap;
 
@@ -27,7 +27,8 @@ pub fn pk_topk<S: PartialOrd>(
 ) -> Result<Vec<Chosen>, TooManyWorlds> {
     let p = top_k_probabilities(window, k)?;
     let chosen = |row: usize| Chosen { row, p: rounded(&p[row]), merit: rounded(&p[row]) };
-    Ok(take_best(p.iter().cloned().enumerate(), k).into_iter().map(chosen).collect())
+    let possible = p.iter().cloned().enumerate().filter(|(_, p)| *p > tolerance());
+    Ok(take_best(possible, k).into_iter().map(chosen).collect())
 }
 
 /// The rows with the lowest expected number of rows above them, which is their merit, lowest first.
@@ -74,10 +75,10 @@ pub fn u_kranks<S: PartialOrd>(
     })?;
     let likeliest = |holders: &BTreeMap<usize, BigInt>| {
         let p = |row| Fraction::new(holders[&row].clone(), total.clone());
-        let best = take_best(holders.keys().map(|&row| (row, p(row))), 1)[0];
-        (best, p(best))
+        let possible = holders.keys().map(|&row| (row, p(row))).filter(|(_, p)| *p > tolerance());
+        take_best(possible, 1).first().map(|&best| (best, p(best)))
     };
-    with_probabilities(window, k, ranks.iter().map(likeliest))
+    with_probabilities(window, k, ranks.iter().map_while(likeliest))
 }
 
 /// Up to `count` times, takes the greatest key whose value is within 1e-9 of the highest that remains.

@@ -29,32 +29,42 @@ pub(crate) fn highest(
 
 /// Pk-topk, given the top-k probabilities.
 ///
-/// Those sum to `k`, so the best that remains is at least one over the window's size, and rows with next
-/// to no chance may be left out.
+/// Rows with next to no chance are left out. Only a `min_score` can make one of them the best that
+/// remains, since without one the probabilities sum to `k`.
 pub(crate) fn likeliest_rows(
     k: usize,
     probabilities: impl Iterator<Item = (Slot, f64)>,
     rows: &dyn LiveRows,
 ) -> Choice {
-    let (chosen, runner_up) = highest(k, probabilities, rows);
+    let (chosen, runner_up) = highest(k, probabilities.filter(has_a_chance), rows);
     let weakest = chosen.iter().map(|row| row.1).fold(1.0, f64::min);
-    Choice {
-        rows: chosen.iter().map(|row| (row.0, Merit::TopK)).collect(),
-        lead: weakest - runner_up.unwrap_or(0.0),
-    }
+    let lead = if chosen.len() < k { 0.0 } else { weakest - runner_up.unwrap_or(Query::TOLERANCE) };
+    Choice { rows: chosen.iter().map(|row| (row.0, Merit::TopK)).collect(), lead }
 }
 
 /// U-kRanks, given for each rank the rows that may hold it and their chances.
-pub(crate) fn likeliest_holders(ranks: &[Vec<(Slot, f64)>], rows: &dyn LiveRows) -> Choice {
+pub(crate) fn likeliest_holders(
+    k: usize,
+    ranks: &[Vec<(Slot, f64)>],
+    rows: &dyn LiveRows,
+) -> Choice {
     let mut choice = Choice { rows: Vec::new(), lead: 1.0 };
     for (rank, holders) in (1..).zip(ranks) {
-        let (chosen, runner_up) = highest(1, holders.iter().copied(), rows);
+        let (chosen, runner_up) = highest(1, holders.iter().copied().filter(has_a_chance), rows);
         for (slot, p) in chosen {
             choice.rows.push((slot, Merit::Rank { rank, p }));
-            choice.lead = choice.lead.min(p - runner_up.unwrap_or(0.0));
+            choice.lead = choice.lead.min(p - runner_up.unwrap_or(Query::TOLERANCE));
         }
     }
+    if choice.rows.len() < k {
+        // Any chance at all wins a vacant rank.
+        choice.lead = 0.0;
+    }
     choice
+}
+
+fn has_a_chance(row: &(Slot, f64)) -> bool {
+    row.1 > Query::TOLERANCE
 }
 
 /// The `k` rows of lowest expected rank by the tie rule, lowest first.

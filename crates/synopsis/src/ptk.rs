@@ -67,7 +67,7 @@ impl WindowSynopsis for Ptk {
         // Rows that are passed are surely above, and each takes one of the places.
         let (mut places, mut unassigned) = (query.k, query.k as f64);
         let mut shared = 0;
-        for (_, listed) in list.below(None) {
+        for (_, listed) in list.below(None).take_while(|listed| listed.0 >= query.floor()) {
             let Listed::Instance { slot, p, is_bottom } = listed else {
                 unreachable!("every row is resolved")
             };
@@ -106,5 +106,9 @@ impl WindowSynopsis for Ptk {
         let admitted = open.iter().filter(|row| query.admits(row.top_k));
         answers.extend(admitted.map(|row| Ranked::new(row.slot, row.top_k)));
         Ok(())
+    }
+
+    fn applies_min_score(&self) -> bool {
+        true
     }
 }

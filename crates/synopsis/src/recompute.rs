@@ -39,6 +39,7 @@ impl Recompute {
                 instances.push((Standing::new(instance.value, number), row, instance.p));
             }
         }
+        instances.retain(|&(standing, ..)| standing >= self.query.floor());
         instances.sort_unstable_by_key(|&(standing, ..)| Reverse(standing));
 
         let mut top_k = vec![0.0; self.window.len()];
@@ -121,7 +122,7 @@ impl WindowSynopsis for Recompute {
             Semantics::PkTopk => likeliest_rows(k, probabilities.clone(), rows).rows,
             Semantics::ExpectedRank => lowest_ranks(k, self.expected_ranks(rows).into_iter(), rows),
             Semantics::UTopk => likeliest_list(k, &self.steps(rows), rows)?.rows,
-            Semantics::UKRanks => likeliest_holders(&self.holders(rows), rows).rows,
+            Semantics::UKRanks => likeliest_holders(k, &self.holders(rows), rows).rows,
             other => return Err(ComponentError::refused(format!("it does not answer {other}"))),
         };
         let p: BTreeMap<_, _> = probabilities.collect();
@@ -129,6 +130,10 @@ impl WindowSynopsis for Recompute {
             chosen.iter().map(|&(slot, merit)| Ranked::new(slot, p[&slot]).with_merit(merit)),
         );
         Ok(())
+    }
+
+    fn applies_min_score(&self) -> bool {
+        true
     }
 
     fn supports(&self, semantics: Semantics) -> bool {

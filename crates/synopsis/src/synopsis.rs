@@ -4,10 +4,10 @@ use crate::{LiveRow, LiveRows, Slot};
 
 /// Follows the rows of one window and works out which are answers.
 ///
-/// It holds derived state only: inserting the live rows into a new synopsis, oldest first, must give
+/// It holds derived state only: inserting the live rows into a new synopsis, in any order, must give
 /// the same answers. Any number of rows may come and go between two answers.
 pub trait WindowSynopsis: Send {
-    /// Adds a row, which is newer than all the others.
+    /// Adds a row. No live row has its number, which is mostly the highest but need not be.
     fn insert(&mut self, row: &LiveRow, rows: &mut dyn LiveRows) -> Effect;
 
     /// Removes a row, which need not be the oldest. Its slot may be reused at once.
@@ -26,6 +26,12 @@ pub trait WindowSynopsis: Send {
     /// Whether it can answer a query with this semantics. An engine refuses to be built if not.
     fn supports(&self, semantics: Semantics) -> bool {
         semantics == Semantics::PtK
+    }
+
+    /// Whether it leaves out the instances below the query's [floor](topk_ids_model::Query::floor). If
+    /// not, an engine with a `min_score` refuses to be built.
+    fn applies_min_score(&self) -> bool {
+        false
     }
 
     /// How many rows each of its pruners has ruled out; empty if it asks none.

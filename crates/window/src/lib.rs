@@ -1,5 +1,17 @@
 //! Sliding windows: which rows are alive. A window knows nothing of what its rows hold.
+//!
+//! A [`Window`] holds the rows. For windows in time, a [`Clock`] says what time it is, whatever the order
+//! of the rows, and [`Periods`] say when a report is due.
 
-mod count;
+mod clock;
+mod expiries;
+mod per_key;
+mod periods;
+mod time;
+mod window;
 
-pub use count::CountWindow;
+pub use clock::{Clock, Evidence, Pace};
+pub use expiries::Expiries;
+pub use periods::Periods;
+pub use time::{Extent, Time};
+pub use window::{Admitted, Window};

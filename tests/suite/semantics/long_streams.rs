@@ -74,9 +74,11 @@ fn an_engine_goes_on_after_u_topk_has_refused() {
     let wide = [(0, topk_ids::Distribution::uniform((0..40).map(f64::from)).unwrap())];
     for synopsis in ["lazy", "recompute"] {
         let mut engine = builder.clone().synopsis(synopsis).build().unwrap();
-        (0..30).for_each(|_| engine.push(topk_ids::Row::new(&[MISSING]).uncertain(&wide)).unwrap());
+        (0..30).for_each(|_| {
+            _ = engine.push(topk_ids::Row::new(&[MISSING]).uncertain(&wide)).unwrap()
+        });
         assert!(engine.changes().is_err() && engine.answer().is_err());
-        (50..58).for_each(|score| engine.push(&[f64::from(score)]).unwrap());
+        (50..58).for_each(|score| _ = engine.push(&[f64::from(score)]).unwrap());
         assert_eq!(engine.changes().unwrap().len(), 8);
     }
 }

@@ -22,8 +22,13 @@ struct Record<'a> {
 #[serde(tag = "status", rename_all = "lowercase")]
 enum Status<'a> {
     Ranked(Box<Ranked<'a>>),
-    Expired { left: u64 },
-    Unranked { holes: &'a [String] },
+    Expired {
+        #[serde(skip_serializing_if = "Option::is_none")]
+        left: Option<u64>,
+    },
+    Unranked {
+        holes: &'a [String],
+    },
 }
 
 #[derive(Serialize)]
@@ -34,6 +39,8 @@ struct Ranked<'a> {
     high: f64,
     #[serde(flatten)]
     labels: Labels<'a>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    group: Option<&'a str>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     show: BTreeMap<&'a str, Cow<'a, str>>,
     imputer: String,
@@ -103,7 +110,7 @@ fn ranked<'a>(report: &Report<'a>, why: &'a Explanation) -> Ranked<'a> {
     let layout = report.job.layout();
     let labels = |attachment: &'a [u8], key: &'a Option<String>| Labels {
         time: layout.time_of(attachment),
-        key: key.as_deref(),
+        key: key.as_deref().filter(|_| layout.key().is_some()),
     };
     let rivals = why.rivals.iter().take(report.rivals).map(|rival| Rival {
         row: rival.number,
@@ -117,6 +124,7 @@ fn ranked<'a>(report: &Report<'a>, why: &'a Explanation) -> Ranked<'a> {
         low: why.scores.range().low,
         high: why.scores.range().high,
         labels: labels(&why.attachment, &why.key),
+        group: why.group.as_deref(),
         show: layout.shown_of(&why.attachment).into_iter().collect(),
         imputer: report.imputer(),
         cells: layout.columns().enumerate().map(|(at, name)| cell(why, at, name)).collect(),

@@ -21,8 +21,9 @@ const PROGRESS_ROWS: u64 = 1024;
     mut_arg("stats", |stats| stats.hide(true))
 )]
 pub(crate) struct Explain {
-    /// CSV or JSON Lines, plain or gzipped; - is standard input
-    stream: PathBuf,
+    /// CSV or JSON Lines, plain or gzipped; - is standard input; several files are merged by time
+    #[arg(required = true)]
+    stream: Vec<PathBuf>,
 
     /// The row to explain, counted from 1 as in the output of run
     #[arg(long, value_name = "N", value_parser = row_number, allow_negative_numbers = true)]
@@ -51,7 +52,7 @@ pub(crate) struct Explain {
 /// What was found of a row that has arrived.
 enum Finding {
     Ranked(Box<Explanation>),
-    Expired { left: u64 },
+    Expired { left: Option<u64> },
     Unranked { holes: Vec<String> },
 }
 
@@ -86,6 +87,9 @@ impl Explain {
         let mut job = Job::open(&self.stream, &settings, registry, console.warnings())?;
         let holes = read_until(&mut job, row, at, (!self.quiet).then_some(console))?;
 
+        // Rows may wait for a slide, whose windows are explained as they stand at `at`.
+        job.engine.finish();
+        job.engine.skip_reports();
         let finding = match job.engine.explain(row) {
             Ok(explanation) => Finding::Ranked(Box::new(explanation)),
             Err(topk_ids::Error::Expired { left, .. }) => Finding::Expired { left },

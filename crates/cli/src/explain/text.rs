@@ -30,8 +30,9 @@ pub(super) fn page(report: &Report<'_>) -> String {
 fn labels(report: &Report<'_>, why: &Explanation) -> Vec<String> {
     let layout = report.job.layout();
     let time = layout.time_of(&why.attachment).map(|time| ("time", time));
-    let key = why.key.as_ref().map(|key| ("key", Cow::from(key)));
-    let labels = time.into_iter().chain(key).chain(layout.shown_of(&why.attachment));
+    let key = layout.key().and(why.key.as_ref()).map(|key| ("key", Cow::from(key)));
+    let group = why.group.as_ref().map(|group| ("group", Cow::from(group)));
+    let labels = time.into_iter().chain(key).chain(group).chain(layout.shown_of(&why.attachment));
     labels.map(|(label, text)| format!("{label}: {text}")).collect()
 }
 

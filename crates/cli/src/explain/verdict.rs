@@ -9,14 +9,25 @@ use super::{Finding, Report};
 pub(super) fn sentences(report: &Report<'_>) -> Vec<String> {
     let (row, t) = (report.row, report.job.engine.t());
     let not = if report.is_answer() { "" } else { "not " };
-    let outcome = format!("Row {row} is {not}in the answer at t={t}.");
+    let outcome = match (report.job.settings().rank_keys, &report.finding) {
+        (Some(score), Finding::Ranked(_)) => format!(
+            "The key of row {row} is {not}in the answer at t={t}. The score below is the key's {score}, and each rival is a key, shown by its latest row."
+        ),
+        _ => format!("Row {row} is {not}in the answer at t={t}."),
+    };
     let query = report.job.engine.query();
     let reason = match &report.finding {
         Finding::Ranked(why) if query.semantics == Semantics::ExpectedRank => {
             return vec![outcome, expected_rank(why, query.k), standing(why, query)];
         }
         Finding::Ranked(why) => standing(why, query),
-        Finding::Expired { left } => {
+        Finding::Expired { left: None } => {
+            "It has left the window, or came too late for it.".to_owned()
+        }
+        Finding::Unranked { holes } if report.job.settings().max_gap.is_some() => format!(
+            "It is not ranked: its holes in {holes:?} were beyond --max-gap, or could not be filled."
+        ),
+        Finding::Expired { left: Some(left) } => {
             format!("It left the window at t={left}; the last --at that holds it is {}.", left - 1)
         }
         Finding::Unranked { holes } => format!(
@@ -45,9 +56,14 @@ fn standing(why: &Explanation, query: Query) -> String {
             rows(why.surely_above)
         );
     }
+    let range = why.scores.range();
+    if let Some(least) = query.min_score.filter(|&least| range.high < least) {
+        return format!("Its score cannot reach the minimum of {least}.");
+    }
+    let always_counts = query.counts(range.low);
     match why.rivals.len() {
-        0 => format!("It is surely in the top {k}: no row can be above it."),
-        rivals if rivals < k => {
+        0 if always_counts => format!("It is surely in the top {k}: no row can be above it."),
+        rivals if rivals < k && always_counts => {
             format!("It is surely in the top {k}: at most {} can be above it.", rows(rivals))
         }
         _ => {

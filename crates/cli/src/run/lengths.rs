@@ -1,57 +1,57 @@
 //! Notices a PT-k answer that is mostly far shorter than `k`, from the answers that are printed anyway.
 
-use topk_ids::{Change, Changes, Query, Semantics};
+use topk_ids::{Query, Semantics};
 
 /// How long the answer has been. It does no work for a row that leaves the answer as it was.
 pub(super) struct Lengths {
     query: Query,
-    window: u64,
-    /// The answer's length from row `since` on. `None` until an answer has been seen.
-    length: Option<usize>,
+    /// The size of a plain count window, in which an answer counts once for each full window that it
+    /// lasts. In any other, each report counts once.
+    window: Option<u64>,
+    /// Whether the answer from row `since` on is short. `None` until an answer has been seen.
+    is_short: Option<bool>,
     since: u64,
-    /// The full windows before row `since` whose answers were seen, and the short ones among them.
+    /// The windows before that answer, and the short ones among them.
     seen: u64,
     short: u64,
 }
 
 impl Lengths {
-    pub(super) fn new(query: Query, window: u64) -> Self {
-        Self { query, window, length: None, since: 0, seen: 0, short: 0 }
+    pub(super) fn new(query: Query, window: Option<u64>) -> Self {
+        Self { query, window, is_short: None, since: 0, seen: 0, short: 0 }
     }
 
-    /// From row `t` on, the answer has this `length`.
-    pub(super) fn note(&mut self, t: u64, length: usize) {
-        if let Some(before) = self.length {
-            let full_windows = t.saturating_sub(self.since.max(self.window));
-            self.seen += full_windows;
-            self.short += if self.is_short(before, self.window) { full_windows } else { 0 };
+    /// From row `t` on, the answer has this `length`, in a window with so many `ranked` rows.
+    pub(super) fn note(&mut self, t: u64, length: usize, ranked: usize) {
+        self.count_until(t);
+        // Fewer than half the rows that `pk-topk` would list.
+        (self.is_short, self.since) = (Some(2 * length < ranked.min(self.query.k)), t);
+    }
+
+    fn count_until(&mut self, t: u64) {
+        if let Some(is_short) = self.is_short {
+            let windows = self.window.map_or(1, |window| t.saturating_sub(self.since.max(window)));
+            self.seen += windows;
+            self.short += if is_short { windows } else { 0 };
         }
-        (self.length, self.since) = (Some(length), t);
-    }
-
-    pub(super) fn note_changes(&mut self, t: u64, changes: Changes<'_>) {
-        let all = changes.len();
-        let left = changes.take_while(|change| matches!(change, Change::Leave(_))).count();
-        self.note(t, self.length.unwrap_or(0) + (all - left) - left);
-    }
-
-    /// Fewer than half the rows that `pk-topk` would list.
-    fn is_short(&self, length: usize, rows: u64) -> bool {
-        2 * (length as u64) < rows.min(self.query.k as u64)
     }
 
     /// What to say of a stream that ended at row `t`, if anything.
     pub(super) fn advice(mut self, t: u64) -> Option<String> {
-        let length = self.length.filter(|_| self.query.semantics == Semantics::PtK)?;
-        self.note(t + 1, length);
-        let Query { k, alpha, .. } = self.query;
+        let Query { k, alpha, semantics, min_score, .. } = self.query;
+        // A minimum score is there to make answers short.
+        let is_short =
+            self.is_short.filter(|_| semantics == Semantics::PtK && min_score.is_none())?;
+        self.count_until(t + 1);
         let finding = if self.seen > 1 {
-            let percent = 100 * self.short / self.seen;
+            let (percent, counted) = (
+                100 * self.short / self.seen,
+                if self.window.is_some() { "full windows" } else { "reports" },
+            );
             (2 * self.short > self.seen)
-                .then(|| format!("{percent}% of full windows had fewer than half of k={k} rows"))?
+                .then(|| format!("{percent}% of {counted} had fewer than half of k={k} rows"))?
         } else {
-            (self.is_short(length, t.min(self.window)))
-                .then(|| format!("the last answer has fewer than half of k={k} rows"))?
+            is_short.then(|| format!("the last answer has fewer than half of k={k} rows"))?
         };
         Some(format!(
             "{finding} above alpha={alpha}; for k rows use --semantics pk-topk, or lower --alpha"
@@ -64,8 +64,8 @@ mod tests {
     use super::*;
 
     fn advice(k: usize, lengths: &[(u64, usize)], end: u64) -> String {
-        let mut seen = Lengths::new(Query::new(k, 0.5), 100);
-        lengths.iter().for_each(|&(t, length)| seen.note(t, length));
+        let mut seen = Lengths::new(Query::new(k, 0.5), Some(100));
+        lengths.iter().for_each(|&(t, length)| seen.note(t, length, t.min(100) as usize));
         seen.advice(end).unwrap_or_default()
     }
 

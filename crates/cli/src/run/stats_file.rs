@@ -3,8 +3,8 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde::Serialize;
-use topk_ids::{Engine, Stats};
-use topk_ids_io::Error;
+use topk_ids::Stats;
+use topk_ids_io::{Error, Job};
 
 /// The file that `--stats` names.
 pub(super) struct StatsFile<'a> {
@@ -15,6 +15,7 @@ pub(super) struct StatsFile<'a> {
 struct Record {
     #[serde(flatten)]
     stats: Stats,
+    rows_filtered: u64,
     seconds: f64,
     setup_seconds: f64,
 }
@@ -51,14 +52,10 @@ impl<'a> StatsFile<'a> {
         Ok(file)
     }
 
-    pub(super) fn write(
-        &self,
-        engine: &Engine,
-        setup: Duration,
-        elapsed: Duration,
-    ) -> Result<(), Error> {
+    pub(super) fn write(&self, job: &Job, setup: Duration, elapsed: Duration) -> Result<(), Error> {
         let record = Record {
-            stats: engine.stats(),
+            stats: job.engine.stats(),
+            rows_filtered: job.rows_filtered(),
             seconds: elapsed.as_secs_f64(),
             setup_seconds: setup.as_secs_f64(),
         };

@@ -3,17 +3,17 @@
 use std::time::Duration;
 
 use indicatif::HumanCount;
-use topk_ids::{ComponentKind, EngineBuilder, Query, Scale, Semantics, Stats};
-use topk_ids_io::{Emit, Format, Job, Printer, Settings};
+use topk_ids::{Combine, ComponentKind, EngineBuilder, Extent, Query, Scale, Semantics, Stats};
+use topk_ids_io::{Emit, Format, Job, Length, NO_IMPUTER, Printer};
 
 use super::lengths::Lengths;
+use super::output::last_answers;
 
 /// The most answers that the summary lists.
 const LISTED: usize = 25;
 
 pub(super) fn lines(
     job: &mut Job,
-    settings: &Settings,
     elapsed: Duration,
     lengths: Lengths,
     with_answer: bool,
@@ -23,8 +23,8 @@ pub(super) fn lines(
     let stats = job.engine.stats();
     let read =
         format!("{} of {} in {:.2} s", count(stats.rows, "row"), job.name(), elapsed.as_secs_f64());
-    let columns = if job.progress().is_feed() { Vec::new() } else { columns(job, settings) };
-    let bins = settings.max_instances.unwrap_or(EngineBuilder::DEFAULT_MAX_INSTANCES);
+    let columns = if job.progress().is_feed() { Vec::new() } else { columns(job) };
+    let bins = job.settings().max_instances.unwrap_or(EngineBuilder::DEFAULT_MAX_INSTANCES);
     let pruned: Vec<_> = job
         .engine
         .components(ComponentKind::Pruner)
@@ -34,13 +34,23 @@ pub(super) fn lines(
     let advice = lengths.advice(stats.rows).filter(|_| 2 * stats.rows_unranked <= stats.rows);
     let work = labelled([
         ("holes", holes(job, &stats)),
+        ("left out", unless_zero(job.rows_filtered(), "row", "by --where")),
+        (
+            "late",
+            unless_zero(
+                stats.rows_late,
+                "row",
+                "that came too late for a window, and so had no rank",
+            ),
+        ),
+        (
+            "wild",
+            unless_zero(stats.rows_wild, "row", "with a time far ahead of the rows that followed"),
+        ),
+        ("unranked", unless_zero(stats.rows_beyond_gap, "row", "with a hole beyond --max-gap")),
         (
             "unranked",
-            unless_zero(
-                stats.rows_unranked,
-                "row",
-                "that could not be imputed, since nothing was known of a column",
-            ),
+            unless_zero(stats.rows_unranked - stats.rows_beyond_gap, "row", why_unranked(job)),
         ),
         (
             "reduced",
@@ -50,6 +60,10 @@ pub(super) fn lines(
                 &format!("to {bins} instances, of those whose scores were needed"),
             ),
         ),
+        (
+            "reduced",
+            unless_zero(stats.keys_reduced, "score", &format!("of keys to {bins} instances")),
+        ),
         ("pruned", pruned.join(", ")),
         ("few answers", advice.unwrap_or_default()),
     ]);
@@ -57,11 +71,13 @@ pub(super) fn lines(
 }
 
 /// What each column was taken for.
-pub(super) fn columns(job: &Job, settings: &Settings) -> Vec<String> {
+pub(super) fn columns(job: &Job) -> Vec<String> {
+    let read_as = job.time_format().map(|format| format!(", read as {format}")).unwrap_or_default();
     labelled([
-        ("ranked by", score(job, settings)),
+        ("ranked by", score(job)),
+        ("window", window(job)),
         ("not ranked", job.layout().passed_over()),
-        ("time", job.layout().time().join(", ")),
+        ("time", job.layout().time().join(", ") + &read_as),
         ("key", job.layout().key().unwrap_or_default().to_owned()),
     ])
 }
@@ -80,10 +96,41 @@ fn unless_zero(number: u64, noun: &str, rest: &str) -> String {
     if number == 0 { String::new() } else { format!("{} {rest}", count(number, noun)) }
 }
 
-fn score(job: &Job, settings: &Settings) -> String {
-    let mut sum = String::new();
-    for (name, weight) in job.layout().ranked() {
+fn imputer(job: &Job) -> Option<String> {
+    Some(job.engine.components(ComponentKind::Imputer).collect()).filter(|name| name != NO_IMPUTER)
+}
+
+fn why_unranked(job: &Job) -> &'static str {
+    match imputer(job) {
+        Some(_) => "that could not be imputed, since nothing was known of a column",
+        None => "with a hole, under --imputer none",
+    }
+}
+
+/// Empty for the plain window of so many rows.
+fn window(job: &Job) -> String {
+    let settings = job.settings();
+    let extent =
+        |length: Length| length.0.rows().map_or(length.to_string(), |rows| count(rows, "row"));
+    let default =
+        settings.per_key.is_none().then_some(Length(Extent::Rows(EngineBuilder::DEFAULT_WINDOW)));
+    let parts = [
+        settings.window.or(default).map(|window| format!("the last {}", extent(window))),
+        settings.per_key.map(|rows| format!("at most {} of each key", count(rows, "row"))),
+        job.layout().group().map(|group| format!("for each {group}")),
+        settings.slide.map(|slide| format!("every {}", extent(slide))),
+    ];
+    let parts = parts.into_iter().flatten().filter(|_| settings.plain_window().is_none());
+    parts.collect::<Vec<_>>().join(", ")
+}
+
+fn score(job: &Job) -> String {
+    let (settings, mut sum) = (job.settings(), String::new());
+    let is_max = settings.combine == Some(Combine::Max);
+    for (name, weight) in job.layout().terms() {
         sum += match (sum.is_empty(), weight < 0.0) {
+            (false, false) if is_max => ", ",
+            (false, true) if is_max => ", -",
             (true, false) => "",
             (true, true) => "-",
             (false, false) => " + ",
@@ -92,12 +139,18 @@ fn score(job: &Job, settings: &Settings) -> String {
         if weight.abs() != 1.0 {
             sum += &format!("{} × ", weight.abs());
         }
-        sum += name;
+        sum += &name;
     }
-    match settings.scale.unwrap_or_default() {
-        Scale::None => sum,
-        scale => format!("{sum}, each scaled by {scale}"),
-    }
+    let parts = [
+        Some(if is_max { format!("the highest of {sum}") } else { sum }),
+        settings
+            .scale
+            .filter(|&scale| scale != Scale::None)
+            .map(|scale| format!("each scaled by {scale}")),
+        settings.rank_keys.map(|score| format!("each key by its {score}")),
+        settings.min_score.map(|least| format!("from {least} up")),
+    ];
+    parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
 }
 
 fn holes(job: &Job, stats: &Stats) -> String {
@@ -108,35 +161,44 @@ fn holes(job: &Job, stats: &Stats) -> String {
     if stats.holes == 0 {
         return format!("none in the ranked columns{warmup}");
     }
-    let imputer: String = job.engine.components(ComponentKind::Imputer).collect();
+    let fate = imputer(job).map_or("not imputed".to_owned(), |name| format!("imputed by {name}"));
     let percent = 100.0 * stats.rows_incomplete as f64 / stats.rows as f64;
     let (holes, rows) = (HumanCount(stats.holes), count(stats.rows_incomplete, "row"));
-    format!("{holes} in {rows} ({percent:.1}%), imputed by {imputer}{warmup}")
+    format!("{holes} in {rows} ({percent:.1}%), {fate}{warmup}")
 }
 
 /// What an answer of this `length` is.
-fn heading(query: &Query, length: u64) -> String {
-    let (rows, Query { k, alpha, .. }) = (count(length, "row"), query);
+fn heading(query: &Query, length: u64, noun: &str) -> String {
+    let (rows, Query { k, alpha, .. }) = (count(length, noun), query);
     match query.semantics {
         Semantics::PtK => format!("{rows} in the top {k} with a probability above {alpha}"),
         Semantics::PkTopk => format!("the {rows} most likely to be in the top {k}"),
         Semantics::ExpectedRank => format!("the {rows} of lowest expected rank"),
         Semantics::UTopk => format!("the most probable list of {rows}"),
-        Semantics::UKRanks => format!("the likeliest row for each of {}", count(length, "rank")),
+        Semantics::UKRanks => format!("the likeliest {noun} for each of {}", count(length, "rank")),
         other => format!("{rows} by {other}"),
     }
 }
 
 fn final_answer(job: &mut Job) -> Vec<String> {
-    let (t, query) = (job.engine.t(), job.engine.query());
-    let mut printer = Printer::new(job.layout(), query.semantics, Emit::Final, Format::Table);
-    let answers = match job.engine.answer() {
-        Ok(answers) => answers,
-        Err(error) => return vec![error.to_string()],
+    let mut printer = Printer::new(job, Emit::Final, Format::Table);
+    let (mut total, mut groups) = (0, 0);
+    let listed = last_answers(job, |answers| {
+        let is_listed = total < LISTED;
+        (total, groups) = (total + answers.len(), groups + 1);
+        if is_listed {
+            printer.answer(answers);
+        }
+    });
+    if let Err(error) = listed {
+        return vec![error.to_string()];
+    }
+    let noun = if job.settings().rank_keys.is_some() { "key" } else { "row" };
+    let heading = match job.layout().group() {
+        Some(_) => format!("{} in {}", count(total as u64, "answer"), count(groups, "group")),
+        None => heading(&job.engine.query(), total as u64, noun),
     };
-    let total = answers.len();
-    printer.answer(t, answers);
-    let mut lines = labelled([("at the end", heading(&query, total as u64))]);
+    let mut lines = labelled([("at the end", heading)]);
     lines.extend(
         String::from_utf8_lossy(printer.text())
             .lines()

@@ -81,7 +81,7 @@ impl<'a> Assembly<'a> {
         let synopsis = self.registry.synopses.find(choice)?;
         self.note(&synopsis);
         synopsis
-            .build(|make, options| supporting(semantics, make(&setup, options)?))
+            .build(|make, options| supporting(&query, make(&setup, options)?))
             .map_err(|error| self.cause_of(error))
     }
 
@@ -96,6 +96,11 @@ impl<'a> Assembly<'a> {
             pruner.build(|make, options| make(options))
         };
         choices.into_iter().map(build).collect::<Result<_, _>>().map(Pruners::new)
+    }
+
+    /// What builds further synopses like the one that [`synopsis`](Self::synopsis) has built.
+    pub(crate) fn synopsis_maker(&self, query: Query) -> SynopsisMaker {
+        SynopsisMaker { registry: self.registry.clone(), choices: self.choices.clone(), query }
     }
 
     pub(crate) fn into_names(self) -> Vec<(ComponentKind, String)> {
@@ -121,10 +126,31 @@ impl<'a> Assembly<'a> {
     }
 }
 
+/// Builds the synopsis of each group.
+pub(crate) struct SynopsisMaker {
+    registry: Registry,
+    choices: Method,
+    query: Query,
+}
+
+impl SynopsisMaker {
+    pub(crate) fn make(&self) -> Box<dyn WindowSynopsis> {
+        Assembly::new(&self.registry, None, self.choices.clone())
+            .and_then(|assembly| assembly.synopsis(self.query))
+            .expect("a constructor that has accepted a setup accepts it again")
+    }
+}
+
 fn supporting(
-    semantics: Semantics,
+    &Query { semantics, min_score, .. }: &Query,
     synopsis: Box<dyn WindowSynopsis>,
 ) -> Result<Box<dyn WindowSynopsis>, ComponentError> {
+    if min_score.is_some() && !synopsis.applies_min_score() {
+        return Err(ComponentError::refused(format!(
+            "it applies no minimum score; use the synopsis {}",
+            builtin::DEFAULT_SYNOPSIS
+        )));
+    }
     if synopsis.supports(semantics) {
         return Ok(synopsis);
     }

@@ -1,6 +1,8 @@
 //! The built-in components. Their names are spelled here and nowhere else.
 
-use topk_ids_impute::{Auto, Constraint, Dd, DdFractal, Donors, Knn, Last, Linear, Mean, Zero};
+use topk_ids_impute::{
+    Auto, Constraint, Dd, DdFractal, Donors, Knn, Last, Linear, Mean, NoImputer, Zero,
+};
 use topk_ids_index::{Clustered, Kd, RStar, Scan, Sorted};
 use topk_ids_model::{ComponentError, Repository};
 use topk_ids_prune::{MidInstance, MultiInstance, TopInstance};
@@ -64,6 +66,7 @@ fn imputers(registry: Registry) -> Registry {
             "the likeliest next value within the key's speed constraints",
             |setup, _| Ok(Constraint::new(setup.ranked(), any_repository(setup))),
         )
+        .imputer("none", "no value: a row with a hole is not ranked", |_, _| Ok(NoImputer))
 }
 
 fn any_repository<'a>(setup: &'a ImputerSetup<'_>) -> Option<&'a Repository> {

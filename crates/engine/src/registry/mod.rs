@@ -16,7 +16,7 @@ use topk_ids_model::ComponentError;
 use topk_ids_prune::Pruner;
 use topk_ids_synopsis::WindowSynopsis;
 
-pub(crate) use self::assembly::Assembly;
+pub(crate) use self::assembly::{Assembly, SynopsisMaker};
 pub use self::method::Method;
 pub use self::options::Options;
 pub(crate) use self::setup::ImputerInputs;

@@ -12,7 +12,7 @@ pub(crate) struct Echo {
     fields: Vec<usize>,
     time_parts: usize,
     /// Whether the time's parts are a year, a month, a day and so on.
-    is_calendar: bool,
+    pub(crate) is_calendar: bool,
     pub(crate) time_names: Vec<String>,
     pub(crate) show_names: Vec<String>,
 }
@@ -32,6 +32,19 @@ impl Echo {
             time_names,
             show_names: names(show),
         }
+    }
+
+    pub(crate) fn time_fields(&self) -> &[usize] {
+        &self.fields[..self.time_parts]
+    }
+
+    /// The same columns in a file where `field_of` says each is.
+    pub(super) fn moved<E>(
+        &self,
+        field_of: impl FnMut(usize) -> Result<usize, E>,
+    ) -> Result<Self, E> {
+        let fields = self.fields.iter().copied().map(field_of).collect::<Result<_, _>>()?;
+        Ok(Self { fields, ..self.clone() })
     }
 
     /// Writes each echoed field of `record` behind its length.

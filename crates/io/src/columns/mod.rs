@@ -4,6 +4,7 @@ mod cell;
 mod echo;
 mod kind;
 mod named;
+mod other_file;
 
 use std::borrow::Cow;
 
@@ -13,6 +14,7 @@ pub(crate) use self::cell::{Cell, CellReader};
 pub(crate) use self::echo::Echo;
 use self::kind::{Kind, is_key_name, kind_of};
 use self::named::Named;
+pub(crate) use self::named::find_for_flag;
 use crate::input::Table;
 use crate::{Error, Notify, Settings};
 
@@ -21,8 +23,8 @@ use crate::{Error, Notify, Settings};
 pub struct Layout {
     /// The engine's columns, in the file's order.
     pub(crate) numbers: Vec<NumberColumn>,
-    /// The key's field and name.
-    pub(crate) key: Option<(usize, String)>,
+    pub(crate) key: Option<Label>,
+    pub(crate) group: Option<Label>,
     pub(crate) echo: Echo,
     /// Without `--weights`, the columns that were not taken for measurements, and why.
     passed_over: Vec<(String, Kind)>,
@@ -34,11 +36,25 @@ pub struct Layout {
     pub(crate) is_inferred: bool,
 }
 
+/// A column that names each row's key or group.
+#[derive(Clone, Debug)]
+pub(crate) struct Label {
+    pub(crate) name: String,
+    /// `None` for the name of the row's file.
+    pub(crate) field: Option<usize>,
+}
+
+impl Label {
+    /// Stands for the name of each row's file, unless a column is called so.
+    const FILE: &str = "file";
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct NumberColumn {
     pub(crate) name: String,
     pub(crate) field: usize,
     pub(crate) weight: f64,
+    is_absolute: bool,
     /// Whether the score or a rule uses it. Any other column at most helps to impute.
     pub(crate) is_required: bool,
 }
@@ -51,12 +67,15 @@ impl Layout {
         rules: &[Rule],
         notify: &Notify,
     ) -> Result<Self, Error> {
-        let Named { weights, in_rules, key, time, show } =
+        let Named { weights, rest, in_rules, key, group, time, show } =
             Named::find(table, settings, rules, notify)?;
         let header = table.header();
         let mut kinds = kinds(table, &settings.missing);
         time.iter().for_each(|&field| kinds[field] = Kind::Time);
-        key.iter().for_each(|&field| kinds[field] = Kind::Key);
+        key.iter()
+            .chain(&group)
+            .filter_map(|label| label.field)
+            .for_each(|field| kinds[field] = Kind::Key);
         if !kinds.contains(&Kind::Measurement) {
             // A lone column of 1, 2, 3 is what there is to rank.
             kinds
@@ -66,7 +85,7 @@ impl Layout {
         }
         let time = if time.is_empty() { echo::obvious_time(header, &kinds) } else { time };
 
-        let is_inferred = weights.is_empty();
+        let is_inferred = rest.is_some();
         let (mut numbers, mut passed_over) = (Vec::new(), Vec::new());
         for (field, (name, &kind)) in header.iter().zip(&kinds).enumerate() {
             // One row of a feed cannot show that a column stays empty, and a repository can fill one.
@@ -74,17 +93,18 @@ impl Layout {
             let is_measured =
                 kind == Kind::Measurement || (kind == Kind::Empty && may_fill && !name.is_empty());
             let named = weights.iter().find(|weight| weight.0 == field).map(|weight| weight.1);
-            let weight = named.or((is_inferred && is_measured).then_some(1.0));
+            let weight = named.or(rest.filter(|_| is_measured));
             let is_required = weight.is_some() || in_rules.contains(&field);
             if is_required || is_measured {
                 numbers.push(NumberColumn {
                     name: name.clone(),
                     field,
-                    weight: weight.unwrap_or(0.0),
+                    weight: weight.map_or(0.0, |weight| weight.factor),
+                    is_absolute: weight.is_some_and(|weight| weight.is_absolute),
                     is_required,
                 });
             }
-            if is_inferred && !is_measured && !name.is_empty() {
+            if is_inferred && weight.is_none() && !name.is_empty() {
                 passed_over.push((name.clone(), kind));
             }
         }
@@ -96,16 +116,17 @@ impl Layout {
                 && !table.sample_of(field).any(|text| reader.is_number(text))
         };
         let numberless = (0..header.len()).filter(|_| is_inferred).filter(is_numberless).collect();
-        let likely_key = (0..header.len()).filter(|_| key.is_none()).find(|&field| {
-            matches!(kinds[field], Kind::Text | Kind::Key)
-                && is_key_name(&header[field])
-                && may_vary(table, field)
-        });
+        let likely_key =
+            (0..header.len()).filter(|_| key.is_none() && group.is_none()).find(|&field| {
+                matches!(kinds[field], Kind::Text | Kind::Key)
+                    && is_key_name(&header[field])
+                    && may_vary(table, field)
+            });
         let likely_key = likely_key.map(|field| header[field].clone());
-        let key = key.map(|field| (field, header[field].clone()));
         let layout = Self {
             numbers,
             key,
+            group,
             echo: Echo::new(header, &time, &show),
             passed_over,
             numberless,
@@ -154,6 +175,14 @@ impl Layout {
         ranked.map(|column| (&*column.name, column.weight))
     }
 
+    /// Like [`ranked`](Self::ranked), but with `abs(name)` for a column that counts without its sign.
+    pub fn terms(&self) -> impl Iterator<Item = (String, f64)> {
+        let ranked = self.numbers.iter().filter(|column| column.weight != 0.0);
+        ranked.map(|NumberColumn { name, weight, is_absolute, .. }| {
+            (if *is_absolute { format!("abs({name})") } else { name.clone() }, *weight)
+        })
+    }
+
     /// The columns that were not taken for measurements, each with the reason. With `--weights`
     /// nothing is guessed, and this is empty.
     pub fn passed_over(&self) -> String {
@@ -182,7 +211,12 @@ impl Layout {
 
     /// The name of the key column.
     pub fn key(&self) -> Option<&str> {
-        self.key.as_ref().map(|key| &*key.1)
+        self.key.as_ref().map(|key| &*key.name)
+    }
+
+    /// The name of the column that rows are grouped by.
+    pub fn group(&self) -> Option<&str> {
+        self.group.as_ref().map(|group| &*group.name)
     }
 }
 

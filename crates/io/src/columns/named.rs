@@ -1,17 +1,29 @@
-use topk_ids::Rule;
+use topk_ids::{Rule, Schema};
 
-use super::cell;
+use super::{Label, cell};
 use crate::input::Table;
 use crate::{Error, Notify, Settings};
 
 /// The fields that flags and rules name.
 pub(super) struct Named {
-    pub(super) weights: Vec<(usize, f64)>,
+    pub(super) weights: Vec<(usize, Weight)>,
+    /// The weight of each measured column that is not named, if those are ranked.
+    pub(super) rest: Option<Weight>,
     pub(super) in_rules: Vec<usize>,
-    pub(super) key: Option<usize>,
+    pub(super) key: Option<Label>,
+    pub(super) group: Option<Label>,
     pub(super) time: Vec<usize>,
     pub(super) show: Vec<usize>,
 }
+
+#[derive(Clone, Copy)]
+pub(super) struct Weight {
+    pub(super) factor: f64,
+    pub(super) is_absolute: bool,
+}
+
+/// In `--weights`, each measured column that is not named.
+const REST: &str = "*";
 
 impl Named {
     pub(super) fn find(
@@ -21,9 +33,18 @@ impl Named {
         notify: &Notify,
     ) -> Result<Self, Error> {
         let mut finder = Finder { table, notify };
-        let mut weights: Vec<(usize, f64)> = Vec::new();
+        let mut weights: Vec<(usize, Weight)> = Vec::new();
+        let mut rest =
+            settings.weights.is_empty().then_some(Weight { factor: 1.0, is_absolute: false });
         for item in &settings.weights {
-            let (name, weight) = finder.split_weight(item)?;
+            let (name, factor) = finder.split_weight(item)?;
+            let inside = Schema::inside_abs(name).filter(|_| finder.table.find(name).is_err());
+            let (name, weight) =
+                (inside.unwrap_or(name), Weight { factor, is_absolute: inside.is_some() });
+            if name == REST && rest.is_none() && finder.table.find(name).is_err() {
+                rest = Some(weight);
+                continue;
+            }
             let field = finder.for_flag("--weights", name)?;
             if weights.iter().any(|earlier| earlier.0 == field) {
                 return Err(Error::usage(format_args!(
@@ -45,7 +66,9 @@ impl Named {
                 in_rules.push(finder.find(&term.column).map_err(on_line)?);
             }
         }
-        let key = settings.key.as_ref().map(|name| finder.for_flag("--key", name)).transpose()?;
+        let key = settings.key.as_ref().map(|name| finder.label("--key", name)).transpose()?;
+        let group =
+            settings.group_by.as_ref().map(|name| finder.label("--group-by", name)).transpose()?;
         let time = settings
             .time
             .iter()
@@ -56,8 +79,18 @@ impl Named {
             .iter()
             .map(|name| finder.for_flag("--show", name))
             .collect::<Result<_, _>>()?;
-        Ok(Self { weights, in_rules, key, time, show })
+        Ok(Self { weights, rest, in_rules, key, group, time, show })
     }
+}
+
+/// The field that a `flag` names.
+pub(crate) fn find_for_flag(
+    table: &mut Table,
+    flag: &str,
+    name: &str,
+    notify: &Notify,
+) -> Result<usize, Error> {
+    Finder { table, notify }.for_flag(flag, name)
 }
 
 struct Finder<'a> {
@@ -81,6 +114,14 @@ impl Finder<'_> {
 
     fn for_flag(&mut self, flag: &str, name: &str) -> Result<usize, Error> {
         self.find(name).map_err(|problem| Error::usage(format_args!("{flag}: {problem}")))
+    }
+
+    fn label(&mut self, flag: &str, name: &str) -> Result<Label, Error> {
+        if name == Label::FILE && self.table.find(name).is_err() {
+            return Ok(Label { name: name.to_owned(), field: None });
+        }
+        let field = self.for_flag(flag, name)?;
+        Ok(Label { name: self.table.header()[field].clone(), field: Some(field) })
     }
 
     /// `a=2` is the column `a` with weight 2, unless a column is called `a=2`.

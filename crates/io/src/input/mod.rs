@@ -121,6 +121,11 @@ impl Table {
         }
     }
 
+    /// The records of the sample, until reading starts.
+    pub(crate) fn sample(&self) -> impl Iterator<Item = &Record> {
+        self.sample.iter()
+    }
+
     /// The text of one field in each record of the sample, until reading starts.
     pub(crate) fn sample_of(&self, field: usize) -> impl Iterator<Item = &[u8]> + Clone {
         self.sample.iter().map(move |record| record.field(field))

@@ -17,7 +17,7 @@ impl Record {
         self.spans.get(field).map_or(&[], |span| self.text[span.clone()].trim_ascii())
     }
 
-    pub(super) fn fields(&self) -> impl Iterator<Item = &[u8]> {
+    pub(crate) fn fields(&self) -> impl Iterator<Item = &[u8]> {
         (0..self.spans.len()).map(|field| self.field(field))
     }
 }

@@ -13,14 +13,23 @@ const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
 /// How much of an input has been read, in the bytes that it is stored in.
 #[derive(Clone, Debug)]
 pub struct Progress {
-    read: Arc<AtomicU64>,
+    /// One for each file.
+    read: Vec<Arc<AtomicU64>>,
     total: Option<u64>,
 }
 
 impl Progress {
+    /// That of several inputs together.
+    pub(crate) fn of_all<'a>(parts: impl Iterator<Item = &'a Self> + Clone) -> Self {
+        Self {
+            read: parts.clone().flat_map(|part| part.read.clone()).collect(),
+            total: parts.map(|part| part.total).sum(),
+        }
+    }
+
     /// The bytes read so far.
     pub fn read(&self) -> u64 {
-        self.read.load(Ordering::Relaxed)
+        self.read.iter().map(|read| read.load(Ordering::Relaxed)).sum()
     }
 
     /// The size of the input, if it is a regular file.
@@ -53,8 +62,8 @@ impl Source {
 
     fn new(name: &str, stored: File) -> io::Result<Self> {
         let total = stored.metadata().ok().filter(|about| about.is_file()).map(|about| about.len());
-        let progress = Progress { read: Arc::default(), total };
-        let mut stored = Counted { inner: stored, read: Arc::clone(&progress.read) };
+        let mut stored = Counted { inner: stored, read: Arc::default() };
+        let progress = Progress { read: vec![Arc::clone(&stored.read)], total };
         let mut magic = Vec::new();
         stored.by_ref().take(GZIP_MAGIC.len() as u64).read_to_end(&mut magic)?;
         let is_gzip = magic == GZIP_MAGIC;

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use topk_ids::{Answer, Change, ImputedCell, Merit, RankedRow};
 
-use super::Names;
+use super::{Heading, Names};
 use crate::Emit;
 
 pub(super) enum Field<'a> {
@@ -16,15 +16,24 @@ pub(super) enum Field<'a> {
     Imputed(Vec<(&'a str, ImputedCell)>),
 }
 
-/// The columns that the semantics adds.
-pub(super) fn merit_columns(names: &Names) -> impl Iterator<Item = &'static str> {
-    names.adds_rank.then_some("rank").into_iter().chain(names.merit)
+/// The columns of numbers that the question adds.
+pub(super) fn further_numbers(names: &Names) -> impl Iterator<Item = &'static str> {
+    names
+        .adds_rank
+        .then_some("rank")
+        .into_iter()
+        .chain(names.merit)
+        .chain(names.has_rows.then_some("rows"))
 }
 
 pub(super) fn header(names: &Names, emit: Emit) -> Vec<String> {
     let second = if emit == Emit::Changes { "event" } else { "rank" };
     let mut header = vec!["t", second, "row", "p", "score", "low", "high"];
-    header.extend(merit_columns(names));
+    header.extend(further_numbers(names));
+    header.extend(names.has_group.then_some("group"));
+    header.extend(names.has_start.then_some("start"));
+    header.extend(names.has_end.then_some("end"));
+    header.extend(names.has_slide.then_some("partial"));
     header.extend((!names.echo.time_names.is_empty()).then_some("time"));
     header.extend(names.has_key.then_some("key"));
     let mut header: Vec<String> = header.into_iter().map(str::to_owned).collect();
@@ -39,7 +48,7 @@ pub(super) fn header(names: &Names, emit: Emit) -> Vec<String> {
 
 /// One line: an answer, or a row that left.
 pub(super) struct Flat<'a> {
-    t: u64,
+    heading: &'a Heading<'a>,
     /// The event or the rank.
     label: Field<'a>,
     row: RankedRow<'a>,
@@ -47,11 +56,13 @@ pub(super) struct Flat<'a> {
 }
 
 impl<'a> Flat<'a> {
-    pub(super) fn of_change(t: u64, change: Change<'a>) -> Self {
+    pub(super) fn of_change(heading: &'a Heading<'a>, change: Change<'a>) -> Self {
         match change {
-            Change::Leave(row) => Self { t, label: Field::Text("leave".into()), row, answer: None },
+            Change::Leave(row) => {
+                Self { heading, label: Field::Text("leave".into()), row, answer: None }
+            }
             Change::Enter(answer) => Self {
-                t,
+                heading,
                 label: Field::Text("enter".into()),
                 row: answer.row,
                 answer: Some(answer),
@@ -59,14 +70,14 @@ impl<'a> Flat<'a> {
         }
     }
 
-    pub(super) fn of_answer(t: u64, rank: u64, answer: Answer<'a>) -> Self {
-        Self { t, label: Field::Count(rank), row: answer.row, answer: Some(answer) }
+    pub(super) fn of_answer(heading: &'a Heading<'a>, rank: u64, answer: Answer<'a>) -> Self {
+        Self { heading, label: Field::Count(rank), row: answer.row, answer: Some(answer) }
     }
 
     /// In the order of the [`header`].
     pub(super) fn fields(self, names: &'a Names) -> Vec<Field<'a>> {
-        let Self { t, label, row, answer } = self;
-        let mut fields = vec![Field::Count(t), label, Field::Count(row.number())];
+        let Self { heading, label, row, answer } = self;
+        let mut fields = vec![Field::Count(heading.t), label, Field::Count(row.number())];
         let range = row.scores().range();
         fields.extend(match answer {
             Some(Answer { p, score, .. }) => [
@@ -88,12 +99,21 @@ impl<'a> Flat<'a> {
                 other => other.and_then(Merit::value).map_or(Field::Empty, Field::Probability),
             });
         }
+        if names.has_rows {
+            fields.push(answer.map_or(Field::Empty, |_| Field::Count(row.rows())));
+        }
+        let text =
+            |text: Option<&'a str>| text.map_or(Field::Empty, |text| Field::Text(text.into()));
+        fields.extend(names.has_group.then(|| text(heading.group)));
+        fields.extend(names.has_start.then(|| text(heading.start.as_deref())));
+        fields.extend(names.has_end.then(|| text(heading.end.as_deref())));
+        fields.extend(
+            heading.partial.map(|partial| text(Some(if partial { "true" } else { "false" }))),
+        );
         if !names.echo.time_names.is_empty() {
             fields.push(names.echo.time(row.attachment()).map_or(Field::Empty, Field::Text));
         }
-        if names.has_key {
-            fields.push(row.key().map_or(Field::Empty, |key| Field::Text(key.into())));
-        }
+        fields.extend(names.has_key.then(|| text(row.key())));
         fields.extend(names.echo.shown(row.attachment()).map(Field::Text));
         let imputed = row.imputed().iter().filter(|_| answer.is_some());
         fields.push(Field::Imputed(

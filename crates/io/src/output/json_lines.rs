@@ -3,11 +3,13 @@ use std::borrow::Cow;
 use serde::{Serialize, Serializer};
 use topk_ids::{Answer, Answers, Change, RankedRow};
 
-use super::Names;
+use super::{Heading, Names};
 
 #[derive(Serialize)]
 struct AnswerLine<'a> {
     t: u64,
+    #[serde(flatten)]
+    heading: &'a Heading<'a>,
     answers: Vec<RowFields<'a>>,
 }
 
@@ -17,6 +19,8 @@ struct ChangeLine<'a> {
     event: &'static str,
     #[serde(flatten)]
     row: RowFields<'a>,
+    #[serde(flatten)]
+    heading: &'a Heading<'a>,
 }
 
 #[derive(Serialize)]
@@ -28,6 +32,8 @@ struct RowFields<'a> {
     rank: Option<u32>,
     #[serde(flatten, serialize_with = "as_field")]
     merit: Option<(&'static str, f64)>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    rows: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     time: Option<Cow<'a, str>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -51,6 +57,8 @@ struct Imputed {
     mean: f64,
     low: f64,
     high: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    holes: Option<u64>,
 }
 
 fn as_object<S: Serializer>(
@@ -72,8 +80,9 @@ impl<'a> RowFields<'a> {
             figures: None,
             rank: None,
             merit: None,
+            rows: None,
             time: names.echo.time(row.attachment()),
-            key: row.key(),
+            key: row.key().filter(|_| names.has_key),
             show: show_names.zip(names.echo.shown(row.attachment())).collect(),
             imputed: Vec::new(),
         }
@@ -84,30 +93,46 @@ impl<'a> RowFields<'a> {
         let imputed = row.imputed().iter().map(|cell| {
             (
                 &*names.columns[cell.column],
-                Imputed { mean: cell.mean, low: cell.range.low, high: cell.range.high },
+                Imputed {
+                    mean: cell.mean,
+                    low: cell.range.low,
+                    high: cell.range.high,
+                    holes: names.has_rows.then_some(cell.holes),
+                },
             )
         });
         Self {
             figures: Some(Figures { p, score, low: range.low, high: range.high }),
             rank: merit.rank(),
             merit: names.merit.zip(merit.value()),
+            rows: names.has_rows.then(|| row.rows()),
             imputed: imputed.collect(),
             ..Self::of_row(names, row)
         }
     }
 }
 
-pub(super) fn write_answer(out: &mut Vec<u8>, names: &Names, t: u64, answers: Answers<'_>) {
+pub(super) fn write_answer(
+    out: &mut Vec<u8>,
+    names: &Names,
+    heading: &Heading<'_>,
+    answers: Answers<'_>,
+) {
     let answers = answers.map(|answer| RowFields::of_answer(names, answer)).collect();
-    write_line(out, &AnswerLine { t, answers });
+    write_line(out, &AnswerLine { t: heading.t, heading, answers });
 }
 
-pub(super) fn write_change(out: &mut Vec<u8>, names: &Names, t: u64, change: Change<'_>) {
+pub(super) fn write_change(
+    out: &mut Vec<u8>,
+    names: &Names,
+    heading: &Heading<'_>,
+    change: Change<'_>,
+) {
     let (event, row) = match change {
         Change::Leave(row) => ("leave", RowFields::of_row(names, row)),
         Change::Enter(answer) => ("enter", RowFields::of_answer(names, answer)),
     };
-    write_line(out, &ChangeLine { t, event, row });
+    write_line(out, &ChangeLine { t: heading.t, event, row, heading });
 }
 
 fn write_line(out: &mut Vec<u8>, line: &impl Serialize) {

@@ -5,14 +5,16 @@ mod flat;
 mod json_lines;
 mod table;
 
-use topk_ids::{Answers, Changes, Semantics};
+use serde::Serialize;
+use topk_ids::{Answers, Changes, KeyScore, Report, Semantics, Time};
 
 pub use self::csv::csv_field;
 use self::flat::Flat;
 use self::table::Table;
 pub use self::table::{printable, significant};
 use crate::columns::Echo;
-use crate::{Emit, Format, Layout};
+use crate::time::TimeScale;
+use crate::{Emit, Format, Job};
 
 /// The names that records refer to.
 struct Names {
@@ -24,6 +26,44 @@ struct Names {
     merit: Option<&'static str>,
     /// Whether flat records need a column for the rank, which those of whole answers have anyway.
     adds_rank: bool,
+    /// Whether a score is that of several rows.
+    has_rows: bool,
+    has_group: bool,
+    has_start: bool,
+    has_end: bool,
+    has_slide: bool,
+    scale: Option<TimeScale>,
+}
+
+/// What all records of one report say.
+#[derive(Serialize)]
+struct Heading<'a> {
+    #[serde(skip)]
+    t: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    group: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    start: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    end: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    partial: Option<bool>,
+}
+
+impl Names {
+    fn heading<'a>(
+        &self,
+        Report { t, group, start, end, is_partial, .. }: Report<'a>,
+    ) -> Heading<'a> {
+        let text = |time: Option<Time>| Some(self.scale.as_ref()?.text(time?));
+        Heading {
+            t,
+            group,
+            start: text(start),
+            end: text(end),
+            partial: self.has_slide.then_some(is_partial),
+        }
+    }
 }
 
 /// Turns answers and changes into whole lines of one format.
@@ -35,8 +75,12 @@ pub struct Printer {
 }
 
 impl Printer {
-    /// Prints what `emit` asks for, of a stream with this `layout` that is ranked by `semantics`.
-    pub fn new(layout: &Layout, semantics: Semantics, emit: Emit, format: Format) -> Self {
+    /// Prints what `emit` asks for, of the answers of `job`.
+    pub fn new(job: &Job, emit: Emit, format: Format) -> Self {
+        let (layout, settings, semantics) =
+            (job.layout(), job.settings(), job.engine.query().semantics);
+        let [is_window_timed, has_end] =
+            [settings.window, settings.slide].map(|it| it.is_some_and(|it| it.0.rows().is_none()));
         let names = Names {
             columns: layout.columns().map(str::to_owned).collect(),
             has_key: layout.key.is_some(),
@@ -48,33 +92,43 @@ impl Printer {
                 _ => None,
             },
             adds_rank: emit == Emit::Changes && semantics.assigns_ranks(),
+            has_rows: settings.rank_keys.is_some_and(|score| score != KeyScore::Last),
+            has_group: layout.group.is_some(),
+            has_start: is_window_timed && has_end,
+            has_end,
+            has_slide: settings.slide.is_some(),
+            scale: job.time_scale().cloned(),
         };
         let header = flat::header(&names, emit);
         let mut text = Vec::new();
         if format == Format::Csv {
             csv::write_header(&mut text, &header);
         }
-        let table = Table::new(header, flat::merit_columns(&names).count(), emit);
+        let table = Table::new(header, flat::further_numbers(&names).count(), emit);
         Self { names, format, table, text }
     }
 
-    /// Prints the changes that the row numbered `t` brought.
-    pub fn changes(&mut self, t: u64, changes: Changes<'_>) {
+    /// Prints the changes of one report.
+    pub fn changes(&mut self, changes: Changes<'_>) {
+        let heading = &self.names.heading(changes.report());
         match self.format {
             Format::Jsonl => changes.for_each(|change| {
-                json_lines::write_change(&mut self.text, &self.names, t, change)
+                json_lines::write_change(&mut self.text, &self.names, heading, change)
             }),
-            _ => self.flat(changes.map(|change| Flat::of_change(t, change))),
+            _ => self.flat(changes.map(|change| Flat::of_change(heading, change))),
         }
     }
 
-    /// Prints the answer after the row numbered `t`.
-    pub fn answer(&mut self, t: u64, answers: Answers<'_>) {
+    /// Prints the answer of one report.
+    pub fn answer(&mut self, answers: Answers<'_>) {
+        let heading = &self.names.heading(answers.report());
         match self.format {
-            Format::Jsonl => json_lines::write_answer(&mut self.text, &self.names, t, answers),
-            _ => {
-                self.flat((1..).zip(answers).map(|(rank, answer)| Flat::of_answer(t, rank, answer)))
+            Format::Jsonl => {
+                json_lines::write_answer(&mut self.text, &self.names, heading, answers)
             }
+            _ => self.flat(
+                (1..).zip(answers).map(|(rank, answer)| Flat::of_answer(heading, rank, answer)),
+            ),
         }
     }
 
@@ -82,13 +136,14 @@ impl Printer {
         let records = records.map(|record| record.fields(&self.names));
         match self.format {
             Format::Csv => records.for_each(|fields| csv::write_record(&mut self.text, &fields)),
-            _ => self.table.write_block(&mut self.text, records),
+            _ => self.table.add(records),
         }
     }
 
-    /// The lines printed so far. Clear them once they are written.
+    /// The lines printed so far; a table aligns those since the last call. Clear them once they are written.
     #[inline]
     pub fn text(&mut self) -> &mut Vec<u8> {
+        self.table.write_block(&mut self.text);
         &mut self.text
     }
 }

@@ -16,27 +16,40 @@ pub(super) struct Table {
     /// Written with the first block, whose widths it takes.
     header: Option<Vec<String>>,
     widths: Vec<usize>,
-    /// With those that the semantics adds.
+    /// The lines of the next block.
+    lines: Vec<Vec<String>>,
+    /// With those that the question adds.
     number_columns: usize,
 }
 
 impl Table {
-    pub(super) fn new(header: Vec<String>, merit_columns: usize, emit: Emit) -> Self {
+    pub(super) fn new(header: Vec<String>, further_numbers: usize, emit: Emit) -> Self {
         let mut widths = vec![0; header.len()];
         if emit != Emit::Final {
             widths[..NUMBER_COLUMNS].copy_from_slice(&STREAMING_WIDTHS);
         }
-        Self { header: Some(header), widths, number_columns: NUMBER_COLUMNS + merit_columns }
+        Self {
+            header: Some(header),
+            widths,
+            lines: Vec::new(),
+            number_columns: NUMBER_COLUMNS + further_numbers,
+        }
     }
 
-    pub(super) fn write_block<'a>(
-        &mut self,
-        out: &mut Vec<u8>,
-        records: impl Iterator<Item = Vec<Field<'a>>>,
-    ) {
-        let mut lines: Vec<Vec<String>> =
-            records.map(|fields| fields.iter().map(text_of).collect()).collect();
-        if let Some(header) = self.header.take_if(|_| !lines.is_empty()) {
+    pub(super) fn add<'a>(&mut self, records: impl Iterator<Item = Vec<Field<'a>>>) {
+        self.lines.extend(records.map(|fields| fields.iter().map(text_of).collect()));
+    }
+
+    #[inline]
+    pub(super) fn write_block(&mut self, out: &mut Vec<u8>) {
+        if !self.lines.is_empty() {
+            self.write_lines(out);
+        }
+    }
+
+    fn write_lines(&mut self, out: &mut Vec<u8>) {
+        let mut lines = std::mem::take(&mut self.lines);
+        if let Some(header) = self.header.take() {
             lines.insert(0, header.iter().map(|name| printable(name).into_owned()).collect());
         }
         for (column, width) in self.widths.iter_mut().enumerate() {

@@ -33,8 +33,8 @@ impl Ladder {
     }
 
     /// The highest standing that `k` rows all but surely reach, and the number of steps from the top
-    /// to it. If there is none, the cut is below everything.
-    pub(super) fn cut(&mut self, k: usize) -> (Standing, usize) {
+    /// to it. If there is none above the `floor`, that is the cut.
+    pub(super) fn cut(&mut self, k: usize, floor: Standing) -> (Standing, usize) {
         if std::mem::take(&mut self.unsorted) {
             // The stable sort merges runs, and old steps and each new row are one.
             self.steps.sort_by_key(|step| Reverse(step.standing));
@@ -43,6 +43,9 @@ impl Ladder {
         let (mut needed, mut expected) = (k, 0.0);
         let mut enough = enough_mass_for(needed);
         for (passed, step) in (1..).zip(&self.steps) {
+            if step.standing < floor {
+                return (floor, passed - 1);
+            }
             if step.is_bottom() {
                 needed -= 1;
                 expected -= step.before;
@@ -54,7 +57,7 @@ impl Ladder {
                 return (step.standing, passed);
             }
         }
-        (Standing::LOWEST, self.steps.len())
+        (floor, self.steps.len())
     }
 
     /// Removes each row that lies wholly under `cut`, and hands it over with its top standing.

@@ -60,7 +60,7 @@ impl Lazy {
             query,
             dormant: Dormant::default(),
             ladder: Ladder::default(),
-            cut: Standing::LOWEST,
+            cut: query.floor(),
             sweep: Sweep::default(),
             margin: Margin::SPENT,
             pruning: Pruning::new(pruners),
@@ -84,7 +84,8 @@ impl Lazy {
         let top = Standing::new(scores.range().high, row.number);
         if top >= self.cut {
             let chance = |score| self.sweep.chance_at(Standing::new(score, row.number));
-            self.margin.arrival(scores.instances().iter().map(|i| i.p * chance(i.value)).sum());
+            let counted = scores.instances().iter().filter(|i| self.query.counts(i.value));
+            self.margin.arrival(counted.map(|i| i.p * chance(i.value)).sum());
             self.fresh = false;
         }
         top
@@ -95,7 +96,7 @@ impl Lazy {
         // the rows that are needed.
         let mut batch = 1;
         let above_cut = loop {
-            let (cut, above_cut) = self.ladder.cut(self.query.k);
+            let (cut, above_cut) = self.ladder.cut(self.query.k, self.query.floor());
             self.cut = cut;
             if (0..batch).take_while(|_| self.wake_best(rows)).count() == 0 {
                 break above_cut;
@@ -134,7 +135,7 @@ impl Lazy {
                 rows,
             )),
             Semantics::UTopk => likeliest_list(k, &self.ladder.steps()[..above_cut], rows),
-            Semantics::UKRanks => Ok(likeliest_holders(holders, rows)),
+            Semantics::UKRanks => Ok(likeliest_holders(k, holders, rows)),
             _ => return Margin::SPENT,
         };
         let margin = choice.as_ref().map_or(Margin::SPENT, |choice| Margin::of_lead(choice.lead));
@@ -227,6 +228,10 @@ impl WindowSynopsis for Lazy {
     fn supports(&self, semantics: Semantics) -> bool {
         use Semantics::{ExpectedRank, PkTopk, PtK, UKRanks, UTopk};
         matches!(semantics, PtK | PkTopk | ExpectedRank | UTopk | UKRanks)
+    }
+
+    fn applies_min_score(&self) -> bool {
+        true
     }
 
     fn pruned(&self) -> &[u64] {

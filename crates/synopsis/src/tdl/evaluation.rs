@@ -40,6 +40,9 @@ impl Evaluator {
         loop {
             let mut bounded = None;
             for (standing, listed) in list.below(reached) {
+                if standing < query.floor() {
+                    return self.verdict(0.0, standing, query).expect("nothing is to come");
+                }
                 match listed {
                     Listed::Bound(slot) => {
                         bounded = Some(slot);

@@ -118,7 +118,9 @@ impl WindowSynopsis for Tdl {
         let effect = self.reassess(rows, |candidate| {
             candidate.layer.is_first() && span.top > candidate.span.bottom
         });
-        self.candidates.push(Candidate::new(*row, Span::of(row.slot, rows), layer, self.query.k));
+        let at = self.candidates.partition_point(|candidate| candidate.row.number < row.number);
+        self.candidates
+            .insert(at, Candidate::new(*row, Span::of(row.slot, rows), layer, self.query.k));
         if members_differ { Effect::MembersMayDiffer } else { effect }
     }
 
@@ -145,6 +147,10 @@ impl WindowSynopsis for Tdl {
             Layer::Second { .. } => None,
         }));
         Ok(())
+    }
+
+    fn applies_min_score(&self) -> bool {
+        true
     }
 
     fn pruned(&self) -> &[u64] {

@@ -1,0 +1,106 @@
+use indicatif::HumanCount;
+use topk_ids::{Answers, Engine};
+use topk_ids_io::{Emit, Job, Printer};
+
+use super::lengths::Lengths;
+use crate::console::{Console, Stop};
+
+/// A file's output is written in pieces of about this many bytes; a feed's, row by row.
+const OUTPUT_CHUNK: usize = 32 << 10;
+
+/// The most rows between two looks at the progress bar.
+const PROGRESS_ROWS: u64 = 1024;
+
+/// Drives a job, and prints what `emit` asks for.
+pub(super) struct Output<'a> {
+    pub(super) printer: Printer,
+    pub(super) lengths: Lengths,
+    pub(super) emit: Emit,
+    pub(super) console: &'a Console,
+}
+
+impl Output<'_> {
+    /// Ranks the stream to its end.
+    pub(super) fn follow(&mut self, job: &mut Job, quiet: bool) -> Result<(), Stop> {
+        let progress = job.progress().clone();
+        let bar = (!quiet).then(|| self.console.progress(progress.total()));
+        let chunk = if progress.is_feed() { 1 } else { OUTPUT_CHUNK };
+        let mut shown = 0;
+        while job.advance()? {
+            self.print_due(job, chunk)?;
+            let t = job.engine.t();
+            if let Some(bar) =
+                bar.as_ref().filter(|_| t.is_multiple_of(PROGRESS_ROWS) || progress.read() != shown)
+            {
+                shown = progress.read();
+                bar.set_position(shown);
+                bar.set_message(format!("row {}", HumanCount(t)));
+            }
+        }
+        Ok(())
+    }
+
+    /// Prints the reports that are due, and writes whenever a `chunk` of bytes has gathered.
+    #[inline]
+    fn print_due(&mut self, job: &mut Job, chunk: usize) -> Result<(), Stop> {
+        while self.print_next(&mut job.engine).map_err(|error| job.error_on_this_line(error))? {
+            if self.printer.text().len() >= chunk {
+                self.flush()?;
+            }
+        }
+        // A CSV header does not wait for the first answer.
+        if self.printer.text().len() >= chunk { self.flush() } else { Ok(()) }
+    }
+
+    #[inline]
+    fn print_next(&mut self, engine: &mut Engine) -> Result<bool, topk_ids::Error> {
+        let printed = match self.emit {
+            Emit::Changes => engine.next_changes()?.map(|changes| {
+                let report = changes.report();
+                self.lengths.note(report.t, changes.answer_len(), report.ranked);
+                self.printer.changes(changes);
+            }),
+            Emit::Every => engine.next_answer()?.map(|answers| self.answer(answers)),
+            Emit::Final => None,
+        };
+        Ok(printed.is_some())
+    }
+
+    /// Ends the stream, and prints what is still owed.
+    pub(super) fn close(&mut self, job: &mut Job) -> Result<(), Stop> {
+        job.engine.finish();
+        let printed = match self.emit {
+            Emit::Final => last_answers(job, |answers| self.answer(answers))
+                .map_err(|error| job.error_on_this_line(error).into()),
+            _ => self.print_due(job, OUTPUT_CHUNK),
+        };
+        printed.and(self.flush())
+    }
+
+    fn answer(&mut self, answers: Answers<'_>) {
+        let report = answers.report();
+        self.lengths.note(report.t, answers.len(), report.ranked);
+        self.printer.answer(answers);
+    }
+
+    fn flush(&mut self) -> Result<(), Stop> {
+        let written = self.console.write(self.printer.text());
+        self.printer.text().clear();
+        written
+    }
+}
+
+/// Shows `visit` the answer of each group in the last window of a job that is finished.
+pub(super) fn last_answers(
+    job: &mut Job,
+    mut visit: impl FnMut(Answers<'_>),
+) -> Result<(), topk_ids::Error> {
+    job.engine.skip_reports();
+    if job.layout().group().is_none() {
+        return job.engine.answer().map(visit);
+    }
+    for group in job.engine.groups() {
+        job.engine.answer_of(&group)?.map(&mut visit);
+    }
+    Ok(())
+}

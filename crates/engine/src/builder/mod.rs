@@ -1,0 +1,242 @@
+mod build;
+mod windows;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use topk_ids_model::{Query, Repository, Rule, Schema, Semantics};
+
+use self::windows::Windows;
+use crate::{Combine, Extent, KeyScore, Method, Registry, Scale, Time};
+
+/// The settings of an [`Engine`](crate::Engine). All have defaults, and [`build`](Self::build) checks them.
+///
+/// A component is chosen by its name in the [`Registry`], followed by its options in RON if it
+/// takes any: `name(option: 1)`.
+///
+/// ```
+/// use topk_ids::{Engine, MISSING, Repository, Rule};
+///
+/// let mut engine = Engine::builder(["temp", "oxygen"])
+///     .weights([("temp", 1.0), ("oxygen", 2.0)])
+///     .repository(Repository::from_rows([[0.2, 0.2], [0.3, 0.3], [0.6, 0.5]]))
+///     .rules(Rule::parse_all("temp [0, 0.1] -> oxygen [0, 0.1]")?)
+///     .k(2)
+///     .window(3)
+///     .build()?;
+/// engine.push(&[0.3, MISSING])?;
+/// assert_eq!(engine.answer()?.next().unwrap().score, 0.8);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct EngineBuilder {
+    schema: Schema,
+    query: Query,
+    is_alpha_set: bool,
+    windows: Windows,
+    weights: Option<Vec<(String, f64)>>,
+    scale: Scale,
+    combine: Combine,
+    repository: Option<Arc<Repository>>,
+    scale_sample: Option<Arc<Repository>>,
+    rules: Option<Vec<Rule>>,
+    max_instances: usize,
+    method: Option<String>,
+    choices: Method,
+    registry: Registry,
+}
+
+impl EngineBuilder {
+    /// The default of [`k`](Self::k).
+    pub const DEFAULT_K: usize = 10;
+    /// The default of [`alpha`](Self::alpha).
+    pub const DEFAULT_ALPHA: f64 = 0.5;
+    /// The default of [`window`](Self::window).
+    pub const DEFAULT_WINDOW: u64 = 6000;
+    /// The default of [`max_instances`](Self::max_instances).
+    pub const DEFAULT_MAX_INSTANCES: usize = 64;
+
+    pub(crate) fn new(schema: Schema) -> Self {
+        Self {
+            schema,
+            query: Query::new(Self::DEFAULT_K, Self::DEFAULT_ALPHA),
+            is_alpha_set: false,
+            windows: Windows::default(),
+            weights: None,
+            scale: Scale::None,
+            combine: Combine::Sum,
+            repository: None,
+            scale_sample: None,
+            rules: None,
+            max_instances: Self::DEFAULT_MAX_INSTANCES,
+            method: None,
+            choices: Method::default(),
+            registry: Registry::new(),
+        }
+    }
+
+    /// How many of the highest rows are on top; at least 1.
+    pub fn k(mut self, k: usize) -> Self {
+        self.query.k = k;
+        self
+    }
+
+    /// The probability that an answer must exceed; at least 0 and below 1. Only PT-k takes one.
+    pub fn alpha(mut self, alpha: f64) -> Self {
+        self.query.alpha = alpha;
+        Self { is_alpha_set: true, ..self }
+    }
+
+    /// What counts as the answer: by default PT-k. The others take no [`alpha`](Self::alpha) and no
+    /// [`pruners`](Self::pruners), and need a synopsis that supports them, as the default one does.
+    ///
+    /// ```
+    /// use topk_ids::{Engine, Merit, Semantics};
+    ///
+    /// let mut engine = Engine::builder(["a"]).k(2).semantics(Semantics::ExpectedRank).build()?;
+    /// engine.push_batch([[3.0], [5.0], [1.0]].iter(), |_, _| {})?;
+    /// let second = engine.answer()?.nth(1).unwrap();
+    /// assert_eq!((second.row.number(), second.merit), (1, Merit::ExpectedRank(1.0)));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn semantics(mut self, semantics: Semantics) -> Self {
+        self.query.semantics = semantics;
+        self
+    }
+
+    /// A row counts only in the worlds where its score is at least this, so answers may be short.
+    /// `expected-rank` and `u-topk`, in which every row has a place, take none.
+    pub fn min_score(mut self, min_score: f64) -> Self {
+        self.query.min_score = Some(min_score);
+        self
+    }
+
+    /// Which rows are ranked: the newest so many, or those of the last [`Duration`].
+    pub fn window(mut self, window: impl Into<Extent>) -> Self {
+        self.windows.window = Some(window.into());
+        self
+    }
+
+    /// Keeps only the last so many rows of each [key](crate::Row::key). They then stay without end,
+    /// unless a [`window`](Self::window) is set too.
+    pub fn per_key(mut self, rows: u64) -> Self {
+        self.windows.per_key = Some(rows);
+        self
+    }
+
+    /// How often a [report](crate::Engine::next_answer) is due: by default after every row. With a
+    /// duration, each covers the rows from a window's length before its end up to, but not at, its end.
+    pub fn slide(mut self, slide: impl Into<Extent>) -> Self {
+        self.windows.slide = Some(slide.into());
+        self
+    }
+
+    /// A time at which a window ends, for a [`slide`](Self::slide) in time. By default that is midnight,
+    /// or Monday for whole weeks, where times count from 1970.
+    pub fn align(mut self, align: Time) -> Self {
+        self.windows.align = Some(align);
+        self
+    }
+
+    /// How far a row may be behind the latest time. A slide in time holds each report back that long.
+    ///
+    /// By default a row is late only if it is older than the window, or if a slide has reported its time.
+    pub fn lateness(mut self, lateness: Duration) -> Self {
+        self.windows.lateness = Some(lateness);
+        self
+    }
+
+    /// Ranks keys instead of rows, each by its rows in the window.
+    ///
+    /// ```
+    /// use topk_ids::{Engine, KeyScore, Row};
+    ///
+    /// let mut engine = Engine::builder(["temp"]).k(1).rank_keys(KeyScore::Mean).build()?;
+    /// for (room, temp) in [("hall", 20.0), ("attic", 22.0), ("hall", 23.0)] {
+    ///     engine.push(Row::new(&[temp]).key(room))?;
+    /// }
+    /// assert_eq!(engine.answer()?.next().unwrap().row.key(), Some("attic"));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn rank_keys(mut self, score: KeyScore) -> Self {
+        self.windows.rank_keys = Some(score);
+        self
+    }
+
+    /// Imputes a hole only this soon after its key's last value in that column. A row with a later one
+    /// is not ranked.
+    pub fn max_gap(mut self, gap: impl Into<Extent>) -> Self {
+        self.windows.max_gap = Some(gap.into());
+        self
+    }
+
+    /// The ranked columns and their weights, which may be negative. The other columns only help to
+    /// impute. By default every column has weight 1.
+    ///
+    /// `abs(name)` ranks a column, once it is scaled, without its sign.
+    pub fn weights(self, weights: impl IntoIterator<Item = (impl Into<String>, f64)>) -> Self {
+        let weights = weights.into_iter().map(|(name, weight)| (name.into(), weight));
+        Self { weights: Some(weights.collect()), ..self }
+    }
+
+    /// How ranked columns are scaled. Any scale but the default needs a repository.
+    pub fn scale(self, scale: Scale) -> Self {
+        Self { scale, ..self }
+    }
+
+    /// How the weighted columns make a score: by default they are added up.
+    pub fn combine(self, combine: Combine) -> Self {
+        Self { combine, ..self }
+    }
+
+    /// Past rows, with the same columns, to impute from and to fit the scale on.
+    pub fn repository(self, repository: impl Into<Arc<Repository>>) -> Self {
+        Self { repository: Some(repository.into()), ..self }
+    }
+
+    /// Rows to fit the scale on in place of the repository. The imputer does not see them.
+    pub fn scale_sample(self, sample: impl Into<Arc<Repository>>) -> Self {
+        Self { scale_sample: Some(sample.into()), ..self }
+    }
+
+    /// Differential dependencies between the columns.
+    pub fn rules(self, rules: impl IntoIterator<Item = Rule>) -> Self {
+        Self { rules: Some(rules.into_iter().collect()), ..self }
+    }
+
+    /// The most values that a hole or a score keeps; more are reduced to this many bins of equal mass.
+    pub fn max_instances(self, max_instances: usize) -> Self {
+        Self { max_instances, ..self }
+    }
+
+    /// What fills the holes: by default `dd` if there are rules, and else `auto`.
+    pub fn imputer(self, imputer: impl Into<String>) -> Self {
+        Self { choices: self.choices.imputer(imputer), ..self }
+    }
+
+    /// What the imputer searches the repository with: by default `sorted`.
+    pub fn index(self, index: impl Into<String>) -> Self {
+        Self { choices: self.choices.index(index), ..self }
+    }
+
+    /// The pruners that the synopsis tries, in order: by default, those that make it fastest.
+    pub fn pruners(self, pruners: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { choices: self.choices.pruners(pruners), ..self }
+    }
+
+    /// What works out the answer: by default `lazy`.
+    pub fn synopsis(self, synopsis: impl Into<String>) -> Self {
+        Self { choices: self.choices.synopsis(synopsis), ..self }
+    }
+
+    /// A named [`Method`], which chooses the components that are not chosen one by one.
+    pub fn method(self, method: impl Into<String>) -> Self {
+        Self { method: Some(method.into()), ..self }
+    }
+
+    /// Where components are looked up: by default, among the built-in ones.
+    pub fn registry(self, registry: Registry) -> Self {
+        Self { registry, ..self }
+    }
+}

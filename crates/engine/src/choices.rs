@@ -1,0 +1,81 @@
+//! The settings that are one of a few words.
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+use crate::BuildError;
+
+/// How ranked columns are brought to a common unit before they are weighted.
+///
+/// A scale is fitted on the repository. A column that is constant there is left unscaled.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Scale {
+    /// Columns keep their own units.
+    #[default]
+    None,
+    /// The repository's least value becomes 0 and its greatest 1.
+    MinMax,
+    /// The repository's mean becomes 0 and its population standard deviation 1.
+    ZScore,
+}
+
+/// How a row's weighted columns make its score.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Combine {
+    /// They are added up.
+    #[default]
+    Sum,
+    /// The highest is the score.
+    Max,
+}
+
+/// How the ranked rows that a key has in the window make the key's score.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum KeyScore {
+    /// The score of the latest.
+    Last,
+    /// The highest of their scores.
+    Max,
+    /// The mean of their scores.
+    Mean,
+}
+
+macro_rules! spelled {
+    ($choice:ty, $setting:literal, $allowed:literal, $($variant:ident = $word:literal),+) => {
+        impl fmt::Display for $choice {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.write_str(match self { $(Self::$variant => $word),+ })
+            }
+        }
+
+        impl FromStr for $choice {
+            type Err = BuildError;
+
+            fn from_str(text: &str) -> Result<Self, BuildError> {
+                match text {
+                    $($word => Ok(Self::$variant),)+
+                    _ => Err(BuildError::setting($setting, $allowed, text)),
+                }
+            }
+        }
+    };
+}
+
+spelled!(
+    Scale,
+    "scale",
+    "none, minmax or zscore",
+    None = "none",
+    MinMax = "minmax",
+    ZScore = "zscore"
+);
+spelled!(Combine, "combine", "sum or max", Sum = "sum", Max = "max");
+spelled!(KeyScore, "rank_keys", "last, max or mean", Last = "last", Max = "max", Mean = "mean");

@@ -1,0 +1,245 @@
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use topk_ids_window::Expiries;
+
+use crate::admission::{Admission, HeldRow};
+use crate::ranking::{Ranking, Shape};
+use crate::registry::SynopsisMaker;
+use crate::stats::Work;
+use crate::view::Scoring;
+use crate::{Extent, Time};
+
+/// The place of a group among all. It is reused once the group is released.
+pub(crate) type GroupId = usize;
+
+/// The rows that name no group. It is never released.
+pub(crate) const UNGROUPED: GroupId = 0;
+
+/// What makes a group's report due.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Cadence {
+    /// Each row that comes or goes.
+    EachRow,
+    /// So many rows of its own.
+    OwnRows(u64),
+    /// Only [`Groups::make_all_due`].
+    Together,
+}
+
+pub(crate) struct Group {
+    pub(crate) name: Option<Arc<str>>,
+    pub(crate) ranking: Ranking,
+    /// Whether it has had a row since it was last found idle.
+    is_live: bool,
+}
+
+/// A ranking for each group, and which of them have a report due.
+pub(crate) struct Groups {
+    groups: Vec<Option<Box<Group>>>,
+    ids: FxHashMap<Arc<str>, GroupId>,
+    free: Vec<GroupId>,
+    width: usize,
+    pub(crate) shape: Shape,
+    maker: SynopsisMaker,
+    pub(crate) cadence: Cadence,
+    /// When to look at a named group again, since one of its rows grows too old then.
+    wake_ups: Expiries<Time, GroupId>,
+    due: VecDeque<GroupId>,
+    /// For each id, whether it is in `due`.
+    is_due: Vec<bool>,
+    /// Groups that were seen empty, to be released before the next row unless they owe a report.
+    emptied: Vec<GroupId>,
+    /// The counters of the groups that were released.
+    past_work: Work,
+    past_pruned: Vec<u64>,
+}
+
+impl Groups {
+    pub(crate) fn new(width: usize, shape: Shape, maker: SynopsisMaker, cadence: Cadence) -> Self {
+        let ranking = Ranking::new(width, shape, maker.make());
+        Self {
+            past_pruned: vec![0; ranking.pruned().len()],
+            groups: vec![Some(Box::new(Group { name: None, ranking, is_live: false }))],
+            ids: FxHashMap::default(),
+            free: Vec::new(),
+            width,
+            shape,
+            maker,
+            cadence,
+            wake_ups: Expiries::default(),
+            due: VecDeque::new(),
+            is_due: vec![false],
+            emptied: Vec::new(),
+            past_work: Work::default(),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn get(&self, id: GroupId) -> &Group {
+        self.groups[id].as_ref().expect("an id is in use until its group is released")
+    }
+
+    #[inline]
+    pub(crate) fn get_mut(&mut self, id: GroupId) -> &mut Group {
+        self.groups[id].as_mut().expect("an id is in use until its group is released")
+    }
+
+    #[inline]
+    pub(crate) fn find(&self, name: Option<&str>) -> Option<GroupId> {
+        name.map_or(Some(UNGROUPED), |name| self.ids.get(name).copied())
+    }
+
+    /// In no particular order.
+    pub(crate) fn all(&self) -> impl Iterator<Item = (GroupId, &Group)> {
+        self.ids.values().copied().chain([UNGROUPED]).map(|id| (id, self.get(id)))
+    }
+
+    /// The number of named groups.
+    pub(crate) fn len(&self) -> usize {
+        self.ids.len()
+    }
+
+    #[inline]
+    pub(crate) fn admit(&mut self, admission: &Admission<'_>, scoring: &Scoring) {
+        let id =
+            admission.row.group.map_or(UNGROUPED, |name| self.enrol(name, admission.stamp.time));
+        let (cadence, group) = (self.cadence, self.get_mut(id));
+        group.is_live = true;
+        group.ranking.admit(admission, scoring);
+        match cadence {
+            Cadence::EachRow => self.make_due(id),
+            Cadence::OwnRows(rows) if group.ranking.window.admitted().is_multiple_of(rows) => {
+                self.make_due(id)
+            }
+            _ => {}
+        }
+    }
+
+    /// The group that a row of this `time` joins.
+    fn enrol(&mut self, name: &str, time: Time) -> GroupId {
+        let id = self.ids.get(name).copied().unwrap_or_else(|| self.open(name));
+        if let Some(Extent::Time(length)) = self.shape.window {
+            self.wake_ups.push(time + length, id);
+        }
+        id
+    }
+
+    #[cold]
+    fn open(&mut self, name: &str) -> GroupId {
+        let id = self.free.pop().unwrap_or_else(|| {
+            self.groups.push(None);
+            self.is_due.push(false);
+            self.groups.len() - 1
+        });
+        let name: Arc<str> = name.into();
+        self.ids.insert(Arc::clone(&name), id);
+        let ranking = Ranking::new(self.width, self.shape, self.maker.make());
+        self.groups[id] = Some(Box::new(Group { name: Some(name), ranking, is_live: false }));
+        id
+    }
+
+    /// Removes the rows that are too old at the time `now`. Copies of them go to `kept`, if it is given.
+    #[inline]
+    pub(crate) fn advance(
+        &mut self,
+        now: Time,
+        scoring: &Scoring,
+        mut kept: Option<&mut Vec<HeldRow>>,
+    ) {
+        let mut next = Some(UNGROUPED);
+        while let Some(id) = next {
+            if let Some(Group { name, ranking, .. }) = self.groups[id].as_deref_mut() {
+                let any_left = ranking.advance(now, scoring, |store, slot| {
+                    if let Some(kept) = &mut kept {
+                        let left = store.admission(slot);
+                        kept.push(
+                            Admission { row: left.row.group(name.as_deref()), ..left }.hold(),
+                        );
+                    }
+                });
+                if any_left && self.cadence == Cadence::EachRow {
+                    self.make_due(id);
+                }
+            }
+            next = self.wake_ups.pop(now);
+        }
+    }
+
+    #[inline]
+    pub(crate) fn make_due(&mut self, id: GroupId) {
+        if !std::mem::replace(&mut self.is_due[id], true) {
+            self.due.push_back(id);
+        }
+        self.note_if_empty(id);
+    }
+
+    /// Makes due, in the order of their names, the groups that `is_wanted` of those that have rows or
+    /// had some at their last report.
+    pub(crate) fn make_all_due(&mut self, is_wanted: impl Fn(&Group) -> bool) {
+        let mut live: Vec<_> =
+            self.all().filter(|(_, group)| group.is_live && is_wanted(group)).collect();
+        live.sort_unstable_by_key(|(_, group)| &group.name);
+        let live: Vec<_> = live.into_iter().map(|(id, _)| id).collect();
+        live.into_iter().for_each(|id| self.make_due(id));
+    }
+
+    #[inline]
+    pub(crate) fn next_due(&mut self) -> Option<GroupId> {
+        loop {
+            let id = self.due.pop_front()?;
+            self.is_due[id] = false;
+            if self.groups[id].is_some() {
+                self.note_if_empty(id);
+                return Some(id);
+            }
+        }
+    }
+
+    #[inline]
+    fn note_if_empty(&mut self, id: GroupId) {
+        if self.get(id).ranking.window.is_empty() {
+            self.emptied.push(id);
+        }
+    }
+
+    /// Frees the memory of the groups that have nothing left to say.
+    #[inline]
+    pub(crate) fn release_idle(&mut self) {
+        while let Some(id) = self.emptied.pop() {
+            if self.groups[id].as_ref().is_some_and(|group| group.ranking.is_idle()) {
+                self.release(id);
+            }
+        }
+    }
+
+    #[cold]
+    fn release(&mut self, id: GroupId) {
+        self.get_mut(id).is_live = false;
+        let Some(name) = self.get_mut(id).name.take() else { return };
+        let Some(group) = self.groups[id].take() else { return };
+        self.past_work.add(group.ranking.work);
+        add_each(&mut self.past_pruned, group.ranking.pruned());
+        self.free.push(id);
+        self.ids.remove(&name);
+        // Walking the map costs its capacity.
+        if 8 * self.ids.len() < self.ids.capacity() {
+            self.ids.shrink_to(2 * self.ids.len());
+        }
+    }
+
+    /// The work of all groups so far, and the rows that each pruner has ruled out.
+    pub(crate) fn counters(&self) -> (Work, Vec<u64>) {
+        let (mut work, mut pruned) = (self.past_work, self.past_pruned.clone());
+        for (_, group) in self.all() {
+            work.add(group.ranking.work);
+            add_each(&mut pruned, group.ranking.pruned());
+        }
+        (work, pruned)
+    }
+}
+
+fn add_each(totals: &mut [u64], counts: &[u64]) {
+    totals.iter_mut().zip(counts).for_each(|(total, count)| *total += count);
+}

@@ -1,0 +1,55 @@
+use topk_ids_model::KeyId;
+
+use crate::scorer::Term;
+use crate::{Extent, Row, Time};
+
+/// Finds the holes that lie too far from their key's last reading to be imputed.
+pub(crate) struct MaxGap {
+    longest: Extent,
+    /// By key; `None` until its first row.
+    keys: Vec<Option<Readings>>,
+}
+
+/// Moments are times, or else the key's rows counted as nanoseconds.
+struct Readings {
+    rows: i64,
+    /// For each ranked column, the moment of its last value. Until there is one, the key's start.
+    last: Vec<Time>,
+}
+
+impl MaxGap {
+    pub(crate) fn new(longest: Extent) -> Self {
+        Self { longest, keys: Vec::new() }
+    }
+
+    /// Follows a row, and returns whether one of its `holes` is beyond the longest gap.
+    pub(crate) fn exceeds(
+        &mut self,
+        row: &Row<'_>,
+        key: KeyId,
+        ranked: &[Term],
+        holes: &[usize],
+    ) -> bool {
+        if self.keys.len() <= key.index() {
+            self.keys.resize_with(key.index() + 1, || None);
+        }
+        let time = row.time.filter(|_| self.longest.duration().is_some());
+        let start = || Readings { rows: 0, last: vec![time.unwrap_or_default(); ranked.len()] };
+        let readings = self.keys[key.index()].get_or_insert_with(start);
+        readings.rows += 1;
+        let now = time.unwrap_or(Time::from_nanos(readings.rows));
+        let longest = match self.longest {
+            Extent::Rows(rows) => std::time::Duration::from_nanos(rows),
+            Extent::Time(duration) => duration,
+        };
+        let mut exceeds = false;
+        for (term, last) in ranked.iter().zip(&mut readings.last) {
+            if holes.contains(&term.column) {
+                exceeds |= now.since(*last) > longest;
+            } else {
+                *last = now;
+            }
+        }
+        exceeds
+    }
+}

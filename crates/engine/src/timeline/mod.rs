@@ -1,0 +1,179 @@
+//! Puts rows into windows by their times.
+
+mod slides;
+
+use std::time::Duration;
+
+use topk_ids_window::{Clock, Evidence, Pace, Periods};
+
+pub(crate) use self::slides::Slides;
+use crate::Time;
+use crate::admission::{Admission, HeldRow};
+use crate::groups::Groups;
+use crate::view::Scoring;
+
+/// How a row's time fitted in with the others', from [`Engine::push`](crate::Engine::push).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Arrival {
+    /// It has its place in a window, or times play no part.
+    InTime,
+    /// It came [too late](crate::EngineBuilder::lateness). It keeps its number, and enters no window.
+    #[non_exhaustive]
+    Late {
+        /// How far it is behind the latest time.
+        behind: Duration,
+    },
+    /// It is far behind a row that jumped ahead. The next row shows which of the two is wrong.
+    InDoubt,
+    /// It shows that an earlier row's time was wild. That row is out, and those that it pushed out are
+    /// back.
+    #[non_exhaustive]
+    TakesBack {
+        /// The number of the wild row.
+        row: u64,
+    },
+}
+
+/// The clock of all groups, and the rows that wait for it.
+pub(crate) struct Timeline {
+    clock: Clock,
+    pub(crate) slides: Option<Slides>,
+    doubt: Doubt,
+    pub(crate) rows_late: u64,
+    pub(crate) rows_wild: u64,
+}
+
+/// What hangs on a jump of the clock that may yet be taken back.
+#[derive(Default)]
+struct Doubt {
+    /// The number of the row that jumped.
+    row: u64,
+    /// With slides that row waits, so that it closes no window.
+    waiting: Option<HeldRow>,
+    /// Without, it enters at once, and these are the rows that it pushed out.
+    pushed_out: Vec<HeldRow>,
+    /// A row that is late if the jump stands.
+    stray: Option<HeldRow>,
+}
+
+impl Timeline {
+    /// For windows of this `length` that are reported after each row, or after so many.
+    pub(crate) fn continuous(length: Duration, lateness: Option<Duration>) -> Self {
+        let inside = length - Duration::from_nanos(1);
+        Self::new(Clock::new(length, lateness.map_or(inside, |given| given.min(inside))), None)
+    }
+
+    /// For windows that are reported at the end of each period, and have a `length` if they are in time.
+    pub(crate) fn sliding(
+        periods: Periods,
+        length: Option<Duration>,
+        lateness: Option<Duration>,
+    ) -> Self {
+        let wait = lateness.unwrap_or_default();
+        // A row in each period is no jump, however it lies in its period.
+        let reach = periods.slide().max(length.unwrap_or_default()).saturating_mul(2);
+        let clock = Clock::new(reach.saturating_add(wait), lateness.unwrap_or(Duration::MAX));
+        Self::new(clock, Some(Slides::new(periods, length, wait)))
+    }
+
+    fn new(clock: Clock, slides: Option<Slides>) -> Self {
+        Self { clock, slides, doubt: Doubt::default(), rows_late: 0, rows_wild: 0 }
+    }
+
+    #[inline]
+    pub(crate) fn accept(
+        &mut self,
+        row: &Admission<'_>,
+        groups: &mut Groups,
+        scoring: &Scoring,
+    ) -> Arrival {
+        let time = row.stamp.time;
+        if let Some(evidence) = self.clock.weigh(time) {
+            match evidence {
+                Evidence::Confirms => self.confirm(groups, scoring),
+                Evidence::Doubts => {
+                    self.doubt.stray = Some(row.hold());
+                    return Arrival::InDoubt;
+                }
+                Evidence::Refutes => return self.take_back(row, groups, scoring),
+            }
+        }
+        let pace = self.clock.advance(time);
+        let now = self.clock.now().unwrap_or(time);
+        match (pace, &mut self.slides) {
+            (Pace::OnTime, None) => {
+                groups.advance(now, scoring, None);
+                groups.admit(row, scoring);
+            }
+            (Pace::Jump, None) => {
+                self.doubt.row = row.stamp.number;
+                groups.advance(now, scoring, Some(&mut self.doubt.pushed_out));
+                groups.admit(row, scoring);
+            }
+            (Pace::OnTime, Some(slides)) if !slides.has_passed(time) => {
+                slides.place(row, groups, scoring)
+            }
+            (Pace::Jump, Some(_)) => {
+                (self.doubt.row, self.doubt.waiting) = (row.stamp.number, Some(row.hold()));
+            }
+            (Pace::Late | Pace::OnTime, _) => {
+                self.rows_late += 1;
+                return Arrival::Late { behind: now.since(time) };
+            }
+        }
+        Arrival::InTime
+    }
+
+    /// Lets the last jump stand.
+    #[cold]
+    pub(crate) fn confirm(&mut self, groups: &mut Groups, scoring: &Scoring) {
+        self.clock.confirm();
+        let Doubt { waiting, stray, .. } = std::mem::take(&mut self.doubt);
+        if let Some((slides, row)) = self.slides.as_mut().zip(waiting) {
+            slides.place(&row.admission(), groups, scoring);
+        }
+        if let Some(stray) = stray {
+            self.accept(&stray.admission(), groups, scoring);
+        }
+    }
+
+    #[cold]
+    fn take_back(
+        &mut self,
+        witness: &Admission<'_>,
+        groups: &mut Groups,
+        scoring: &Scoring,
+    ) -> Arrival {
+        let Doubt { row, mut pushed_out, stray, .. } = std::mem::take(&mut self.doubt);
+        self.rows_wild += 1;
+        if self.slides.is_none() {
+            // The jump left no row but its own.
+            groups.advance(Time::MAX, scoring, None);
+            pushed_out.sort_unstable_by_key(|row| row.stamp.number);
+            pushed_out.iter().for_each(|row| groups.admit(&row.admission(), scoring));
+        }
+        for row in stray.iter().map(HeldRow::admission).chain([*witness]) {
+            self.accept(&row, groups, scoring);
+        }
+        Arrival::TakesBack { row }
+    }
+
+    /// Closes or opens one window of the slides, if the clock has got that far.
+    #[inline]
+    pub(crate) fn step(&mut self, has_ended: bool, groups: &mut Groups, scoring: &Scoring) -> bool {
+        let slides = self.slides.as_mut().zip(self.clock.settled());
+        slides.is_some_and(|(slides, now)| slides.step(now, has_ended, groups, scoring))
+    }
+
+    pub(crate) fn now(&self) -> Option<Time> {
+        self.clock.settled()
+    }
+
+    /// The rows that are in no window, and may yet enter one.
+    pub(crate) fn held(&self) -> impl Iterator<Item = &HeldRow> {
+        let Doubt { waiting, pushed_out, stray, .. } = &self.doubt;
+        let early = self.slides.iter().flat_map(Slides::early);
+        waiting.iter().chain(pushed_out).chain(stray).chain(early)
+    }
+}

@@ -1,0 +1,92 @@
+//! `--where`: which rows are part of the stream.
+
+mod syntax;
+
+use std::cmp::Ordering;
+
+use self::syntax::Comparison;
+use crate::columns::{Cell, CellReader};
+use crate::input::{Record, Table};
+use crate::{Error, Notify, Settings};
+
+/// Conditions that must all hold, each of them alternatives of tests that must all hold.
+#[derive(Default)]
+pub(crate) struct Filter(Vec<Vec<Vec<Test>>>);
+
+struct Test {
+    field: usize,
+    reader: CellReader,
+    accepts: &'static [Ordering],
+    value: Value,
+}
+
+enum Value {
+    Missing,
+    Number(f64),
+    Text(String),
+}
+
+impl Filter {
+    /// Refuses a condition that cannot be parsed, whatever the columns.
+    pub(crate) fn check(settings: &Settings) -> Result<(), Error> {
+        settings.filter.iter().try_for_each(|text| parse(text).map(drop))
+    }
+
+    pub(crate) fn new(
+        table: &mut Table,
+        settings: &Settings,
+        notify: &Notify,
+    ) -> Result<Self, Error> {
+        let mut test = |Comparison { column, accepts, value }| {
+            let field = crate::columns::find_for_flag(table, "--where", &column, notify)?;
+            let value = match CellReader::default().read(value.as_bytes()) {
+                Ok(Cell::Value(number)) if number.is_nan() => Value::Missing,
+                Ok(Cell::Value(number)) => Value::Number(number),
+                _ => Value::Text(value),
+            };
+            Ok(Test {
+                field,
+                reader: CellReader::new(table, field, &settings.missing),
+                accepts,
+                value,
+            })
+        };
+        let mut conditions = Vec::new();
+        for text in &settings.filter {
+            let alternatives =
+                parse(text)?.into_iter().map(|all| all.into_iter().map(&mut test).collect());
+            conditions.push(alternatives.collect::<Result<_, Error>>()?);
+        }
+        Ok(Self(conditions))
+    }
+
+    #[inline]
+    pub(crate) fn accepts(&self, record: &Record) -> bool {
+        self.0.iter().all(|any| any.iter().any(|all| all.iter().all(|test| test.holds(record))))
+    }
+}
+
+impl Test {
+    fn holds(&self, record: &Record) -> bool {
+        let text = record.field(self.field);
+        let number = match self.reader.read(text) {
+            Ok(Cell::Value(number)) => Some(number),
+            _ => None,
+        };
+        let is_hole = number.is_some_and(f64::is_nan);
+        let order = match &self.value {
+            Value::Missing => is_hole.then_some(Ordering::Equal),
+            _ if is_hole => return false,
+            Value::Number(value) => number.and_then(|number| number.partial_cmp(value)),
+            Value::Text(value) => Some(text.cmp(value.as_bytes())),
+        };
+        // What cannot be compared is only unequal.
+        order.map_or(self.accepts == [Ordering::Less, Ordering::Greater], |it| {
+            self.accepts.contains(&it)
+        })
+    }
+}
+
+fn parse(text: &str) -> Result<Vec<Vec<Comparison>>, Error> {
+    syntax::parse(text).map_err(|problem| Error::usage(format_args!("--where: {problem}")))
+}

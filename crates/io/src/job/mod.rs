@@ -1,0 +1,236 @@
+mod lateness;
+mod usage;
+mod warmup;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use topk_ids::{BuildError, ComponentKind, Engine, Registry};
+
+use self::lateness::{Lateness, Remark};
+use self::usage::{check_before_reading, explain, mention_idle_settings};
+use self::warmup::Warmup;
+use crate::gaps::Gaps;
+use crate::rows::OwnedRow;
+use crate::stream::Stream;
+use crate::survey::Survey;
+use crate::time::TimeScale;
+use crate::whole_file::{read_repository, read_rules};
+use crate::{Error, Layout, NO_IMPUTER, Progress, Settings};
+
+/// Is told each warning as it arises.
+pub type Notify = Arc<dyn Fn(&str) + Send + Sync>;
+
+/// A stream and the engine that ranks it.
+pub struct Job {
+    /// Has seen the rows read so far.
+    pub engine: Engine,
+    settings: Settings,
+    layout: Layout,
+    stream: Stream,
+    row: OwnedRow,
+    warmup: Warmup,
+    survey: Survey,
+    gaps: Gaps,
+    lateness: Lateness,
+    notify: Notify,
+}
+
+impl Job {
+    /// Opens the `files` of the stream and whatever files the `settings` name, and builds the engine.
+    pub fn open(
+        files: &[PathBuf],
+        settings: &Settings,
+        registry: &Registry,
+        notify: Notify,
+    ) -> Result<Self, Error> {
+        check_before_reading(settings, registry)?;
+        let rules = settings.rules.as_deref().map(read_rules).transpose()?;
+        let (mut stream, layout) =
+            Stream::open(files, settings, rules.as_deref().unwrap_or_default(), &notify)?;
+
+        let mut builder = settings
+            .configure(Engine::builder(layout.columns()))
+            .weights(layout.terms())
+            .registry(registry.clone());
+        let scale = stream.times().map(|times| &times.scale);
+        let is_naive = scale.is_some_and(TimeScale::is_naive);
+        if let Some(scale) =
+            scale.filter(|_| settings.slide.is_some_and(|it| it.0.rows().is_none()))
+            && let Some(align) = scale.align(settings.align.as_deref())?
+        {
+            builder = builder.align(align);
+        }
+        if let Some(rules) = rules {
+            builder = builder.rules(rules);
+        }
+        if let Some(path) = &settings.repository {
+            builder = builder.repository(read_repository(path, &layout, settings, &notify)?);
+        }
+        let mut warmup = Warmup::default();
+        let engine = match builder.build() {
+            Err(BuildError::NeedsRepository(who)) => {
+                let rows = settings.warmup_rows();
+                warmup = Warmup::read(&mut stream, rows, &who, &notify)?;
+                // An imputer that can do without these rows must not see them early, and twice.
+                let rows = Arc::new(warmup.repository());
+                match builder.clone().scale_sample(Arc::clone(&rows)).build() {
+                    Err(BuildError::NeedsRepository(_)) => builder.repository(rows).build(),
+                    built => built,
+                }
+            }
+            built => built,
+        };
+        let engine = engine.map_err(|error| explain(&error, settings, &stream.name()))?;
+        mention_idle_settings(settings, &engine, &notify);
+        let imputes = engine.components(ComponentKind::Imputer).all(|name| name != NO_IMPUTER);
+        Ok(Self {
+            engine,
+            settings: settings.clone(),
+            survey: Survey::new(&layout),
+            gaps: Gaps::new(imputes && settings.max_gap.is_none()),
+            lateness: Lateness::new(is_naive),
+            layout,
+            stream,
+            row: OwnedRow::default(),
+            warmup,
+            notify,
+        })
+    }
+
+    /// Pushes the next row into the engine, or returns `false` at the end of the stream.
+    #[inline]
+    pub fn advance(&mut self) -> Result<bool, Error> {
+        if let Some(row) = self.warmup.rows.pop_front() {
+            self.row = row;
+        } else if let Some(error) = self.warmup.error.take() {
+            return Err(error);
+        } else if !self.stream.read(&mut self.row)? {
+            return Ok(false);
+        }
+        self.survey.observe(&self.row);
+        if let Some(warning) = self.gaps.observe(&self.row, &self.layout) {
+            (self.notify)(&self.error_on_this_line(warning).to_string());
+        }
+        let arrival =
+            self.engine.push(self.row.as_row()).map_err(|error| self.error_on_this_line(error))?;
+        match self.lateness.observe(arrival, self.engine.t()) {
+            Some(Remark::Warning(warning)) => {
+                (self.notify)(&self.error_on_this_line(warning).to_string())
+            }
+            Some(Remark::Stop(problem)) => return Err(self.error_on_this_line(problem)),
+            None => {}
+        }
+        if self.engine.t() == 1 && self.progress().is_feed() {
+            self.mention_awaited_columns();
+        }
+        Ok(true)
+    }
+
+    /// A feed may never end, so its silence cannot wait for the summary to be explained.
+    #[cold]
+    fn mention_awaited_columns(&self) {
+        let columns = self.survey.empty(&self.layout);
+        if self.engine.stats().rows_unranked > 0 && !columns.is_empty() {
+            (self.notify)(&format!(
+                "no row is ranked until {columns:?} have had a value; choose columns with --weights"
+            ));
+        }
+    }
+
+    /// Warns of what the whole stream has shown.
+    ///
+    /// # Errors
+    /// If no row could be ranked, because a ranked column never had a value, or most were out of order.
+    pub fn finish(&self) -> Result<(), Error> {
+        let (stats, empty) = (self.engine.stats(), self.survey.empty(&self.layout));
+        match self.lateness.conclude(&stats) {
+            Some(Remark::Warning(warning)) => (self.notify)(&warning),
+            Some(Remark::Stop(problem)) => return Err(Error::data(self.name(), problem)),
+            None => {}
+        }
+        if stats.rows == 0 && self.rows_filtered() > 0 {
+            (self.notify)(&format!(
+                "--where left out all {} rows; check its values",
+                self.rows_filtered()
+            ));
+        }
+        if stats.rows > 0 && !empty.is_empty() {
+            let problem = format!("no row has a value in {empty:?}");
+            if stats.rows_unranked == stats.rows {
+                return Err(Error::data(
+                    self.name(),
+                    format_args!(
+                        "{problem}, so none was ranked; choose other columns with --weights"
+                    ),
+                ));
+            }
+            (self.notify)(&format!("{problem}, so every cell there was imputed"));
+        }
+        if let Some(column) = self.layout.likely_key.as_ref().filter(|_| {
+            stats.rows_incomplete > stats.rows_unranked && self.settings.rules.is_none()
+        }) {
+            (self.notify)(&format!(
+                "holes were filled as if all rows came from one source; if {column:?} names the source, add --key {column:?}"
+            ));
+        }
+        if let Some(warning) =
+            self.survey.swamping(&self.layout, self.settings.scale.unwrap_or_default())
+        {
+            (self.notify)(&warning);
+        }
+        Ok(())
+    }
+
+    /// An error at the row that was read last.
+    pub fn error_on_this_line(&self, problem: impl std::fmt::Display) -> Error {
+        Error::on_line(self.stream.name_of(self.row.file), self.row.line, problem)
+    }
+
+    /// The names of the ranked columns in which the row that was read last has a hole.
+    pub fn holes_on_this_line(&self) -> Vec<String> {
+        let columns = self.layout.numbers.iter().enumerate();
+        let holes = columns.filter(|&(at, column)| column.weight != 0.0 && !self.row.has_value(at));
+        holes.map(|(_, column)| column.name.clone()).collect()
+    }
+
+    /// The stream's name in messages.
+    pub fn name(&self) -> String {
+        self.stream.name()
+    }
+
+    /// The settings that it was opened with.
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// How times were read, in the words of `--time-format`, if they were needed.
+    pub fn time_format(&self) -> Option<String> {
+        self.stream.times().map(|times| times.form())
+    }
+
+    pub(crate) fn time_scale(&self) -> Option<&TimeScale> {
+        self.stream.times().map(|times| &times.scale)
+    }
+
+    /// How many rows `--where` has left out.
+    pub fn rows_filtered(&self) -> u64 {
+        self.stream.filtered()
+    }
+
+    /// The roles of the stream's columns.
+    pub fn layout(&self) -> &Layout {
+        &self.layout
+    }
+
+    /// How much of the stream has been read.
+    #[inline]
+    pub fn progress(&self) -> &Progress {
+        &self.stream.progress
+    }
+
+    /// How many of the stream's first rows stood in for a repository.
+    pub fn warmup_rows(&self) -> usize {
+        self.warmup.length
+    }
+}

@@ -1,0 +1,77 @@
+//! What is wrong with the settings, in the command line's terms.
+
+use topk_ids::{BuildError, ComponentKind, Engine, EngineBuilder, Registry};
+
+use crate::filter::Filter;
+use crate::settings::NO_PRUNERS;
+use crate::{Error, Notify, Settings};
+
+/// A mistyped flag must not wait for a slow feed's first row to be noticed.
+pub(super) fn check_before_reading(settings: &Settings, registry: &Registry) -> Result<(), Error> {
+    if settings.pruners.len() > 1 && settings.pruners.iter().any(|name| name == NO_PRUNERS) {
+        return Err(Error::usage("--pruners cannot be both none and some; give none alone"));
+    }
+    for (flag, is_given) in
+        [("--per-key", settings.per_key.is_some()), ("--rank-keys", settings.rank_keys.is_some())]
+    {
+        if is_given && settings.key.is_none() {
+            return Err(Error::usage(format_args!(
+                "{flag} needs to know each row's source; name its column with --key"
+            )));
+        }
+    }
+    if settings.lateness.is_some_and(|lateness| lateness.0.rows().is_some_and(|rows| rows > 0)) {
+        return Err(Error::usage("--lateness is a duration; give it a unit, such as 30s or 5m"));
+    }
+    Filter::check(settings)?;
+    crate::time::zone(settings)?;
+    let builder: EngineBuilder =
+        settings.configure(Engine::builder(["any"])).registry(registry.clone());
+    match builder.build() {
+        Err(
+            error @ (BuildError::Setting { .. }
+            | BuildError::OnlyForPtK { .. }
+            | BuildError::Combination { .. }
+            | BuildError::UnknownComponent { .. }
+            | BuildError::Component { kind: ComponentKind::Synopsis, .. }),
+        ) => Err(explain(&error, settings, "")),
+        _ => Ok(()),
+    }
+}
+
+pub(super) fn mention_idle_settings(settings: &Settings, engine: &Engine, notify: &Notify) {
+    let is_idle = |kind| engine.components(kind).next().is_none();
+    if is_idle(ComponentKind::Pruner) && settings.pruners.iter().any(|name| name != NO_PRUNERS) {
+        notify("this synopsis asks no pruners, so --pruners has no effect");
+    }
+    if is_idle(ComponentKind::Index) && (settings.rules.is_some() || settings.index.is_some()) {
+        notify(
+            "the imputer searches by no rule for a ranked column, so --rules and --index have no effect",
+        );
+    }
+}
+
+/// Puts an engine's refusal in the command line's terms.
+pub(super) fn explain(error: &BuildError, settings: &Settings, stream: &str) -> Error {
+    match (error, &settings.repository, &settings.rules) {
+        (BuildError::Setting { setting, allowed, value, .. }, ..) => {
+            let dashes = if setting.len() == 1 { "-" } else { "--" };
+            Error::usage(format_args!(
+                "{dashes}{} must be {allowed}, not {value}",
+                setting.replace('_', "-")
+            ))
+        }
+        (BuildError::Combination { setting, problem, .. }, ..) => {
+            Error::usage(format_args!("--{} {problem}", setting.replace('_', "-")))
+        }
+        (BuildError::OnlyForPtK { .. }, ..) => Error::usage(format_args!("--{error}")),
+        (BuildError::Repository(_), Some(path), _) | (BuildError::Rule { .. }, _, Some(path)) => {
+            Error::data(path.display(), error)
+        }
+        (BuildError::Repository(_), None, _) => Error::data(
+            stream,
+            format_args!("with the first --warmup rows in place of a --repository, {error}"),
+        ),
+        _ => Error::usage(error),
+    }
+}

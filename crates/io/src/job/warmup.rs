@@ -1,0 +1,56 @@
+use std::collections::VecDeque;
+
+use topk_ids::Repository;
+
+use crate::rows::OwnedRow;
+use crate::stream::Stream;
+use crate::{Error, Notify};
+
+/// The first rows of the stream, read early to stand in for a repository.
+#[derive(Default)]
+pub(super) struct Warmup {
+    /// Those not yet ranked.
+    pub(super) rows: VecDeque<OwnedRow>,
+    pub(super) length: usize,
+    /// What cut it short. It is due once the rows before it are ranked.
+    pub(super) error: Option<Error>,
+}
+
+impl Warmup {
+    pub(super) fn read(
+        stream: &mut Stream,
+        wanted: usize,
+        who: &str,
+        notify: &Notify,
+    ) -> Result<Self, Error> {
+        if wanted == 0 {
+            return Err(Error::usage(format_args!(
+                "{who} needs past rows; give --repository, or a --warmup of at least 1"
+            )));
+        }
+        if stream.progress.is_feed() {
+            notify(&format!(
+                "waiting for {wanted} rows to warm up {who}; give --repository, or a smaller --warmup, to start sooner"
+            ));
+        }
+        let (mut warmup, mut row) = (Self::default(), OwnedRow::default());
+        while warmup.rows.len() < wanted {
+            match stream.read(&mut row) {
+                Ok(true) => warmup.rows.push_back(row.clone()),
+                Err(error) if warmup.rows.is_empty() => return Err(error),
+                ending => {
+                    warmup.error = ending.err();
+                    break;
+                }
+            }
+        }
+        warmup.length = warmup.rows.len();
+        Ok(warmup)
+    }
+
+    pub(super) fn repository(&self) -> Repository {
+        let mut repository = Repository::new(self.rows.front().map_or(0, |row| row.cells.len()));
+        self.rows.iter().for_each(|row| repository.push(&row.cells, row.source()));
+        repository
+    }
+}

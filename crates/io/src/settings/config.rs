@@ -1,0 +1,104 @@
+//! Settings in a file.
+
+use std::fs;
+use std::path::Path;
+
+use ron::extensions::Extensions;
+use topk_ids::{Combine, EngineBuilder, Scale, Semantics};
+
+use super::{DEFAULT_WARMUP, Emit, Settings};
+use crate::Error;
+use crate::list::split_list;
+
+impl Settings {
+    /// These flags [over](Self::over) the config file at `path`, if there is one.
+    pub fn over_config(self, path: Option<&Path>) -> Result<Self, Error> {
+        Ok(self.over(path.map(Self::load).transpose()?.unwrap_or_default()))
+    }
+
+    fn load(path: &Path) -> Result<Self, Error> {
+        let text =
+            fs::read_to_string(path).map_err(|cause| Error::unreadable(path.display(), &cause))?;
+        ron().from_str(text.trim_start_matches('\u{feff}')).map_err(|error| {
+            let place = error.span.start;
+            Error::usage(format_args!(
+                "{}, line {}, column {}: {}; --print-config writes a valid config",
+                path.display(),
+                place.line,
+                place.col,
+                error.code
+            ))
+        })
+    }
+
+    /// These flags, with whatever they leave unset taken from `config`.
+    pub fn over(self, mut config: Self) -> Self {
+        // Every printed PT-k config has an alpha, which must not stop the flag from winning.
+        if !self.is_pt_k() {
+            (config.alpha, config.pruners) = (None, Vec::new());
+        }
+        let list = |flags: Vec<String>, config: Vec<String>| match flags[..] {
+            [] => config,
+            _ => flags.iter().flat_map(|flag| split_list(flag)).collect(),
+        };
+        Self {
+            k: self.k.or(config.k),
+            window: self.window.or(config.window),
+            slide: self.slide.or(config.slide),
+            align: self.align.or(config.align),
+            per_key: self.per_key.or(config.per_key),
+            group_by: self.group_by.or(config.group_by),
+            lateness: self.lateness.or(config.lateness),
+            sort: self.sort || config.sort,
+            filter: if self.filter.is_empty() { config.filter } else { self.filter },
+            combine: self.combine.or(config.combine),
+            min_score: self.min_score.or(config.min_score),
+            rank_keys: self.rank_keys.or(config.rank_keys),
+            time_format: self.time_format.or(config.time_format),
+            timezone: self.timezone.or(config.timezone),
+            max_gap: self.max_gap.or(config.max_gap),
+            semantics: self.semantics.or(config.semantics),
+            alpha: self.alpha.or(config.alpha),
+            weights: list(self.weights, config.weights),
+            scale: self.scale.or(config.scale),
+            time: list(self.time, config.time),
+            key: self.key.or(config.key),
+            show: list(self.show, config.show),
+            columns: list(self.columns, config.columns),
+            missing: list(self.missing, config.missing),
+            imputer: self.imputer.or(config.imputer),
+            repository: self.repository.or(config.repository),
+            warmup: self.warmup.or(config.warmup),
+            rules: self.rules.or(config.rules),
+            max_instances: self.max_instances.or(config.max_instances),
+            emit: self.emit.or(config.emit),
+            format: self.format.or(config.format),
+            stats: self.stats.or(config.stats),
+            method: self.method.or(config.method),
+            index: self.index.or(config.index),
+            pruners: list(self.pruners, config.pruners),
+            synopsis: self.synopsis.or(config.synopsis),
+        }
+    }
+
+    /// The text of a config file, with the defaults that depend on nothing else written out.
+    pub fn to_config(&self) -> Result<String, Error> {
+        let written = Self {
+            k: self.k.or(Some(EngineBuilder::DEFAULT_K)),
+            combine: self.combine.or(Some(Combine::default())),
+            semantics: self.semantics.or(Some(Semantics::default())),
+            alpha: self.alpha.or(self.is_pt_k().then_some(EngineBuilder::DEFAULT_ALPHA)),
+            scale: self.scale.or(Some(Scale::default())),
+            warmup: self.warmup.or(Some(DEFAULT_WARMUP)),
+            max_instances: self.max_instances.or(Some(EngineBuilder::DEFAULT_MAX_INSTANCES)),
+            emit: self.emit.or(Some(Emit::default())),
+            ..self.clone()
+        };
+        let pretty = ron::ser::PrettyConfig::new().compact_arrays(true);
+        ron().to_string_pretty(&written, pretty).map_err(Error::usage)
+    }
+}
+
+fn ron() -> ron::Options {
+    ron::Options::default().with_default_extension(Extensions::IMPLICIT_SOME)
+}

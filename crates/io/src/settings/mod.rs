@@ -1,0 +1,292 @@
+mod config;
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::{Args, ValueEnum};
+use serde::{Deserialize, Serialize};
+use topk_ids::{Combine, EngineBuilder, KeyScore, Scale, Semantics, Time};
+
+use crate::{Length, TimeFormat};
+
+const DEFAULT_WARMUP: usize = 1000;
+/// The imputer that fills no hole.
+pub const NO_IMPUTER: &str = "none";
+pub(crate) const NO_PRUNERS: &str = "none";
+
+/// What to print.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Emit {
+    /// The rows that leave and enter the answer
+    #[default]
+    Changes,
+    /// The whole answer after every row, or every slide
+    Every,
+    /// The answer after the last row
+    Final,
+}
+
+/// How to print it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Format {
+    /// Aligned columns, to read
+    Table,
+    /// Comma-separated values
+    Csv,
+    /// One JSON object a line
+    Jsonl,
+}
+
+/// The flags of `run`, which are also the fields of a config file. What is unset takes its default.
+#[derive(Args, Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Settings {
+    /// How many rows are on top (default 10)
+    #[arg(short, value_name = "N", allow_negative_numbers = true, help_heading = "Question")]
+    pub k: Option<usize>,
+
+    /// Rank the newest N rows, or those of the last 30s, 15m, 24h, 7d... (default 6000)
+    #[arg(
+        long,
+        value_name = "N|DURATION",
+        allow_negative_numbers = true,
+        help_heading = "Question"
+    )]
+    pub window: Option<Length>,
+
+    /// What counts as the answer: pt-k (the default), pk-topk, expected-rank, u-topk or u-kranks
+    #[arg(long, value_name = "NAME", help_heading = "Question")]
+    pub semantics: Option<Semantics>,
+
+    /// Under pt-k, report rows whose probability of being on top exceeds P (default 0.5)
+    #[arg(long, value_name = "P", allow_negative_numbers = true, help_heading = "Question")]
+    pub alpha: Option<f64>,
+
+    /// The ranked columns, as a,b or a=1,b=-0.5 or abs(a); * is each other measured column (default: *)
+    #[arg(long, value_name = "LIST", help_heading = "Question")]
+    pub weights: Vec<String>,
+
+    /// Scale the ranked columns first: none (the default), minmax or zscore
+    #[arg(long, value_name = "SCALE", help_heading = "Question")]
+    pub scale: Option<Scale>,
+
+    /// How the ranked columns make a score: sum (the default) or max
+    #[arg(long, value_name = "HOW", help_heading = "Question")]
+    pub combine: Option<Combine>,
+
+    /// A row counts only where its score is at least this
+    #[arg(long, value_name = "SCORE", allow_negative_numbers = true, help_heading = "Question")]
+    pub min_score: Option<f64>,
+
+    /// Rank keys instead of rows, by their last, max or mean score in the window
+    #[arg(long, value_name = "HOW", help_heading = "Question")]
+    pub rank_keys: Option<KeyScore>,
+
+    /// Read only the rows that meet a condition, such as 'origin = JFK and delay >= 15'
+    #[arg(long = "where", value_name = "CONDITION", help_heading = "Question")]
+    #[serde(rename = "where")]
+    pub filter: Vec<String>,
+
+    /// Report every N rows, or every 1m, 1d...; equal to the window, it tumbles (default: every row)
+    #[arg(
+        long,
+        value_name = "N|DURATION",
+        allow_negative_numbers = true,
+        help_heading = "Windows"
+    )]
+    pub slide: Option<Length>,
+
+    /// When a slide's windows end, such as 06:00 or sunday (default: midnight; Monday for weeks)
+    #[arg(long, value_name = "TIME", help_heading = "Windows")]
+    pub align: Option<String>,
+
+    /// Keep each key's last N rows; with --window, only those in it
+    #[arg(long, value_name = "N", allow_negative_numbers = true, help_heading = "Windows")]
+    pub per_key: Option<u64>,
+
+    /// A window and a ranking for each value of this column, or for each `file`
+    #[arg(long, value_name = "COL", help_heading = "Windows")]
+    pub group_by: Option<String>,
+
+    /// How far rows may be out of order (default: as far as their window is still open)
+    #[arg(long, value_name = "DURATION", help_heading = "Windows")]
+    pub lateness: Option<Length>,
+
+    /// Read all rows into memory first, and rank them in the order of their times
+    #[arg(long, help_heading = "Windows")]
+    pub sort: bool,
+
+    /// The column that says when a row was measured, or several that do together (default: found)
+    #[arg(long, value_name = "COLS", help_heading = "Columns")]
+    pub time: Vec<String>,
+
+    /// day-first, month-first, year-first, seconds, milliseconds... or a %-pattern (default: found)
+    #[arg(long, value_name = "FORMAT", help_heading = "Columns")]
+    pub time_format: Option<TimeFormat>,
+
+    /// Where the clocks and days are those of, such as Europe/Berlin (default: times as written)
+    #[arg(long, value_name = "ZONE", help_heading = "Columns")]
+    pub timezone: Option<String>,
+
+    /// The column that says which source measured a row, or `file`
+    #[arg(long, value_name = "COL", help_heading = "Columns")]
+    pub key: Option<String>,
+
+    /// Further columns to echo in answers
+    #[arg(long, value_name = "COLS", help_heading = "Columns")]
+    pub show: Vec<String>,
+
+    /// The names of the columns, for a file with no header
+    #[arg(long, value_name = "NAMES", help_heading = "Columns")]
+    pub columns: Vec<String>,
+
+    /// Further spellings of "no value", such as -200 or, for one column, WSPD=99.0
+    #[arg(long, value_name = "LIST", allow_hyphen_values = true, help_heading = "Columns")]
+    pub missing: Vec<String>,
+
+    /// What fills the holes, or none to leave their rows unranked (default: dd with --rules, else auto)
+    #[arg(long, value_name = "NAME", help_heading = "Imputation")]
+    pub imputer: Option<String>,
+
+    /// Fill a hole only within N rows, or this long, of its key's last value
+    #[arg(
+        long,
+        value_name = "N|DURATION",
+        allow_negative_numbers = true,
+        help_heading = "Imputation"
+    )]
+    pub max_gap: Option<Length>,
+
+    /// Past rows to impute from and to fit --scale on; columns match by name
+    #[arg(long, value_name = "FILE", help_heading = "Imputation")]
+    pub repository: Option<PathBuf>,
+
+    /// Where a repository is needed and none is given, use the stream's first N rows (default 1000)
+    #[arg(long, value_name = "N", help_heading = "Imputation")]
+    pub warmup: Option<usize>,
+
+    /// Differential dependencies, one a line: `A [0, 0.1] ; B [0, 0.2] -> C [0, 0.1]`
+    #[arg(long, value_name = "FILE", help_heading = "Imputation")]
+    pub rules: Option<PathBuf>,
+
+    /// Reduce a hole or a score with more possible values to N bins of equal mass (default 64)
+    #[arg(long, value_name = "N", help_heading = "Imputation")]
+    pub max_instances: Option<usize>,
+
+    /// What to print (default: changes)
+    #[arg(long, value_name = "WHAT", help_heading = "Output")]
+    pub emit: Option<Emit>,
+
+    /// How to print it (default: table on a terminal, else csv)
+    #[arg(long, value_name = "FORMAT", help_heading = "Output")]
+    pub format: Option<Format>,
+
+    /// Write counters and timings to FILE as JSON
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    pub stats: Option<PathBuf>,
+
+    /// The paper's method or one of its baselines; `topk-ids components` lists all names
+    #[arg(long, value_name = "NAME", help_heading = "Algorithms")]
+    pub method: Option<String>,
+
+    /// What searches the repository (default: sorted); all give the same answers
+    #[arg(long, value_name = "NAME", help_heading = "Algorithms")]
+    pub index: Option<String>,
+
+    /// What rules rows out early, in order, or none (default: the fastest for the synopsis)
+    #[arg(long, value_name = "LIST", help_heading = "Algorithms")]
+    pub pruners: Vec<String>,
+
+    /// What works out the answer (default: lazy); all give the same answers
+    #[arg(long, value_name = "NAME", help_heading = "Algorithms")]
+    pub synopsis: Option<String>,
+}
+
+impl Settings {
+    /// How many first rows stand in for a repository.
+    pub fn warmup_rows(&self) -> usize {
+        self.warmup.unwrap_or(DEFAULT_WARMUP)
+    }
+
+    /// What needs each row's time, if anything does.
+    pub(crate) fn use_of_time(&self) -> Option<&'static str> {
+        let is_timed =
+            |length: Option<Length>| length.is_some_and(|length| length.0.rows().is_none());
+        let uses = [
+            ("a --window in time", is_timed(self.window)),
+            ("a --slide in time", is_timed(self.slide)),
+            ("a --max-gap in time", is_timed(self.max_gap)),
+            ("--sort", self.sort),
+        ];
+        uses.into_iter().find_map(|(purpose, is_used)| is_used.then_some(purpose))
+    }
+
+    /// The size of the window, if all rows are ranked in one window of so many rows after each row.
+    pub fn plain_window(&self) -> Option<u64> {
+        let rows =
+            self.window.map_or(Some(EngineBuilder::DEFAULT_WINDOW), |window| window.0.rows());
+        rows.filter(|_| self.clone().make_plain().is_empty())
+    }
+
+    /// Unsets what asks for more than all rows ranked in one count window, and returns its flags.
+    pub fn make_plain(&mut self) -> Vec<&'static str> {
+        let set = [
+            ("--window", self.window.take_if(|window| window.0.rows().is_none()).is_some()),
+            ("--slide", self.slide.take().is_some()),
+            ("--align", self.align.take().is_some()),
+            ("--per-key", self.per_key.take().is_some()),
+            ("--group-by", self.group_by.take().is_some()),
+            ("--lateness", self.lateness.take().is_some()),
+            ("--rank-keys", self.rank_keys.take().is_some()),
+            ("--min-score", self.min_score.take().is_some()),
+        ];
+        set.into_iter().filter_map(|(flag, was_set)| was_set.then_some(flag)).collect()
+    }
+
+    fn is_pt_k(&self) -> bool {
+        self.semantics.unwrap_or_default() == Semantics::PtK
+    }
+
+    /// Passes on the settings that an engine takes as they are.
+    pub fn configure(&self, mut builder: EngineBuilder) -> EngineBuilder {
+        builder = set(builder, EngineBuilder::k, self.k);
+        let extent = |length: Option<Length>| length.map(|length| length.0);
+        builder = set(builder, EngineBuilder::window, extent(self.window));
+        builder = set(builder, EngineBuilder::slide, extent(self.slide));
+        builder = set(builder, EngineBuilder::max_gap, extent(self.max_gap));
+        builder = set(builder, EngineBuilder::per_key, self.per_key);
+        // Its value depends on the stream's times, and is set once they are known.
+        builder = set(builder, EngineBuilder::align, self.align.as_ref().map(|_| Time::default()));
+        let lateness = extent(self.lateness).map(|it| it.duration().unwrap_or(Duration::ZERO));
+        builder = set(builder, EngineBuilder::lateness, lateness);
+        builder = set(builder, EngineBuilder::combine, self.combine);
+        builder = set(builder, EngineBuilder::min_score, self.min_score);
+        builder = set(builder, EngineBuilder::rank_keys, self.rank_keys);
+        builder = set(builder, EngineBuilder::semantics, self.semantics);
+        builder = set(builder, EngineBuilder::alpha, self.alpha);
+        builder = set(builder, EngineBuilder::scale, self.scale);
+        builder = set(builder, EngineBuilder::max_instances, self.max_instances);
+        builder = set(builder, EngineBuilder::imputer, self.imputer.clone());
+        builder = set(builder, EngineBuilder::method, self.method.clone());
+        builder = set(builder, EngineBuilder::index, self.index.clone());
+        builder = set(builder, EngineBuilder::synopsis, self.synopsis.clone());
+        match &self.pruners[..] {
+            [] => builder,
+            [only] if only == NO_PRUNERS => builder.pruners([""; 0]),
+            pruners => builder.pruners(pruners),
+        }
+    }
+}
+
+fn set<T>(
+    builder: EngineBuilder,
+    setter: fn(EngineBuilder, T) -> EngineBuilder,
+    value: Option<T>,
+) -> EngineBuilder {
+    match value {
+        Some(value) => setter(builder, value),
+        None => builder,
+    }
+}

@@ -1,0 +1,173 @@
+//! The rows of one or more files, in the order in which they are ranked.
+
+use std::cmp::Reverse;
+use std::collections::{BinaryHeap, VecDeque};
+use std::path::PathBuf;
+
+use topk_ids::{Rule, Time};
+
+use crate::input::Table;
+use crate::rows::{OwnedRow, RowReader};
+use crate::time::TimeReader;
+use crate::{Error, Layout, Notify, Progress, Settings};
+
+pub(crate) struct Stream {
+    /// Never empty.
+    readers: Vec<RowReader>,
+    order: Order,
+    pub(crate) progress: Progress,
+}
+
+enum Order {
+    /// One file, as it comes.
+    AsRead,
+    Merged(Merge),
+    /// All rows of all files, once the first is asked for.
+    Sorted(Option<std::vec::IntoIter<OwnedRow>>),
+}
+
+/// Takes the earliest of the files' next rows; of equals, that of the file that was named first.
+///
+/// A row is due no later than the one after it in its file, or one wild time would hold that file back
+/// for good. A feed's row cannot wait for that.
+struct Merge {
+    /// Up to two for each file.
+    next_rows: Vec<VecDeque<OwnedRow>>,
+    /// The buffers of the row that was handed out before.
+    spare: OwnedRow,
+    earliest: BinaryHeap<Reverse<(Option<Time>, usize)>>,
+    /// The files that are not in `earliest`, and may have more rows.
+    unread: Vec<usize>,
+}
+
+impl Stream {
+    /// Opens the files at `paths`. The first gives the columns their roles.
+    pub(crate) fn open(
+        paths: &[PathBuf],
+        settings: &Settings,
+        rules: &[Rule],
+        notify: &Notify,
+    ) -> Result<(Self, Layout), Error> {
+        let open = |path: &PathBuf| Table::open(path, &settings.columns, notify);
+        let mut tables = paths.iter().map(open).collect::<Result<Vec<_>, _>>()?;
+        let first = tables.first_mut().ok_or_else(|| Error::usage("name a file to read"))?;
+        let layout = Layout::new(first, settings, rules, notify)?;
+        let needs_time = settings.use_of_time().or((paths.len() > 1).then_some("merging files"));
+        if let Some(purpose) = needs_time.filter(|_| layout.time().is_empty()) {
+            return Err(Error::usage(format_args!(
+                "{purpose} needs each row's time, and {} has no obvious column for it; name one with --time",
+                first.name()
+            )));
+        }
+
+        let (header, mut readers) = (first.header().to_vec(), Vec::new());
+        for mut table in tables {
+            let own = if readers.is_empty() {
+                layout.clone()
+            } else {
+                layout.in_other_file(&header, &mut table)?
+            };
+            let times =
+                needs_time.map(|_| TimeReader::new(&table, &own.echo, settings)).transpose()?;
+            let mut reader = RowReader::for_stream(table, &own, settings, notify)?;
+            reader.times = times;
+            readers.push(reader);
+        }
+        mention_mixed_times(&readers, notify);
+        let order = match readers.len() {
+            _ if settings.sort => Order::Sorted(None),
+            1 => Order::AsRead,
+            files => Order::Merged(Merge {
+                next_rows: vec![VecDeque::new(); files],
+                spare: OwnedRow::default(),
+                earliest: BinaryHeap::new(),
+                unread: (0..files).rev().collect(),
+            }),
+        };
+        let progress = Progress::of_all(readers.iter().map(|reader| reader.table().progress()));
+        Ok((Self { readers, order, progress }, layout))
+    }
+
+    /// Fills `row` with the next one, or returns `false` at the end.
+    #[inline]
+    pub(crate) fn read(&mut self, row: &mut OwnedRow) -> Result<bool, Error> {
+        match &mut self.order {
+            Order::AsRead => self.readers[0].read(row),
+            Order::Merged(merge) => merge.read(&mut self.readers, row),
+            Order::Sorted(rows) => {
+                if rows.is_none() {
+                    *rows = Some(sorted(&mut self.readers)?.into_iter());
+                }
+                Ok(rows.as_mut().and_then(Iterator::next).map(|next| *row = next).is_some())
+            }
+        }
+    }
+
+    /// The name of one file in messages.
+    pub(crate) fn name_of(&self, file: usize) -> &str {
+        self.readers[file].table().name()
+    }
+
+    /// The name of the whole in messages.
+    pub(crate) fn name(&self) -> String {
+        match self.readers.len() {
+            1 => self.name_of(0).to_owned(),
+            files => format!("{files} files"),
+        }
+    }
+
+    /// What reads the first file's times, if they are needed.
+    pub(crate) fn times(&self) -> Option<&TimeReader> {
+        self.readers[0].times.as_ref()
+    }
+
+    /// The rows that `--where` has left out.
+    pub(crate) fn filtered(&self) -> u64 {
+        self.readers.iter().map(|reader| reader.filtered).sum()
+    }
+}
+
+impl Merge {
+    fn read(&mut self, readers: &mut [RowReader], row: &mut OwnedRow) -> Result<bool, Error> {
+        while let Some(file) = self.unread.pop() {
+            let (reader, rows) = (&mut readers[file], &mut self.next_rows[file]);
+            let wanted = if reader.table().progress().is_feed() { 1 } else { 2 };
+            while rows.len() < wanted && reader.read(&mut self.spare)? {
+                rows.push_back(std::mem::take(&mut self.spare));
+            }
+            self.earliest
+                .extend(rows.iter().map(|row| row.time).min().map(|due| Reverse((due, file))));
+        }
+        let Some(Reverse((_, file))) = self.earliest.pop() else { return Ok(false) };
+        let next = self.next_rows[file].pop_front().expect("a file is due for a row that was read");
+        self.spare = std::mem::replace(row, next);
+        row.file = file;
+        self.unread.push(file);
+        Ok(true)
+    }
+}
+
+fn sorted(readers: &mut [RowReader]) -> Result<Vec<OwnedRow>, Error> {
+    let (mut rows, mut row) = (Vec::new(), OwnedRow::default());
+    for (file, reader) in readers.iter_mut().enumerate() {
+        row.file = file;
+        while reader.read(&mut row)? {
+            rows.push(row.clone());
+        }
+    }
+    rows.sort_by_key(|row| row.time);
+    Ok(rows)
+}
+
+fn mention_mixed_times(readers: &[RowReader], notify: &Notify) {
+    let is_naive =
+        |reader: &&RowReader| reader.times.as_ref().is_some_and(|times| times.scale.is_naive());
+    if let Some(naive) =
+        readers.iter().find(is_naive).filter(|_| !readers.iter().all(|it| is_naive(&it)))
+    {
+        notify(&format!(
+            "the times of {} have no offset and count as UTC beside the other files'; if they are local, add --timezone",
+            naive.table().name()
+        ));
+    }
+}

@@ -1,0 +1,105 @@
+use std::fmt;
+use std::str::FromStr;
+use std::time::Duration;
+
+use jiff::{Span, SpanRelativeTo};
+use serde::{Deserialize, Serialize};
+use topk_ids::Extent;
+
+const UNITS: [(&str, u128); 8] = [
+    ("w", 604_800_000_000_000),
+    ("d", 86_400_000_000_000),
+    ("h", 3_600_000_000_000),
+    ("m", 60_000_000_000),
+    ("s", 1_000_000_000),
+    ("ms", 1_000_000),
+    ("us", 1_000),
+    ("ns", 1),
+];
+
+/// A number of rows, such as `6000`, or a duration, such as `15m`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "Written", into = "Written")]
+pub struct Length(pub Extent);
+
+#[derive(Serialize, Deserialize)]
+#[serde(untagged, expecting = "a number of rows, or a duration such as \"15m\"")]
+enum Written {
+    Rows(u64),
+    Text(String),
+}
+
+impl FromStr for Length {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        const HOW: &str =
+            "give a whole number of rows, or a duration such as 30s, 15m, 1h30m, 7d or 1w";
+        if let Ok(rows) = text.trim().parse() {
+            return Ok(Self(Extent::Rows(rows)));
+        }
+        let span: Span = text.trim().parse().map_err(|_| HOW)?;
+        let duration = span
+            .to_duration(SpanRelativeTo::days_are_24_hours())
+            .map_err(|_| "months and years vary in length; give days, such as 30d")?;
+        Duration::try_from(duration).map(|duration| Self(duration.into())).map_err(|_| HOW)
+    }
+}
+
+impl fmt::Display for Length {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut nanos = match self.0 {
+            Extent::Rows(rows) => return write!(f, "{rows}"),
+            Extent::Time(Duration::ZERO) => return f.write_str("0s"),
+            Extent::Time(duration) => duration.as_nanos(),
+        };
+        for (name, unit) in UNITS {
+            if nanos >= unit {
+                write!(f, "{}{name}", nanos / unit)?;
+                nanos %= unit;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl TryFrom<Written> for Length {
+    type Error = &'static str;
+
+    fn try_from(written: Written) -> Result<Self, Self::Error> {
+        match written {
+            Written::Rows(rows) => Ok(Self(rows.into())),
+            Written::Text(text) => text.parse(),
+        }
+    }
+}
+
+impl From<Length> for Written {
+    fn from(length: Length) -> Self {
+        length.0.rows().map_or_else(|| Self::Text(length.to_string()), Self::Rows)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn lengths_are_written_as_they_are_read() {
+        let again = |text: &str| text.parse::<Length>().map(|length| length.to_string()).ok();
+        for (text, written) in [
+            ("6000", "6000"),
+            ("15 min", "15m"),
+            ("1.5h", "1h30m"),
+            ("7d", "1w"),
+            ("0s", "0s"),
+            ("250ms", "250ms"),
+        ] {
+            assert_eq!(again(text).as_deref(), Some(written));
+            assert_eq!(again(written).as_deref(), Some(written));
+        }
+        for refused in ["", "-5", "-5m", "1.5", "1mo", "1M", "soon"] {
+            assert_eq!(again(refused), None, "{refused}");
+        }
+    }
+}

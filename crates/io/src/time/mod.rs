@@ -1,0 +1,94 @@
+//! From the text of a row's time to its place in time.
+
+mod form;
+mod length;
+mod scale;
+mod written;
+
+use topk_ids::Time;
+
+pub use self::form::TimeFormat;
+use self::form::{Form, Reading};
+pub use self::length::Length;
+pub(crate) use self::scale::{TimeScale, zone};
+use crate::columns::Echo;
+use crate::error::excerpt;
+use crate::input::{Record, Table};
+use crate::{Error, Settings};
+
+/// Reads the times of one file.
+pub(crate) struct TimeReader {
+    fields: Vec<usize>,
+    form: Form,
+    pub(crate) scale: TimeScale,
+    text: Vec<u8>,
+    /// The last row's text and time. Rows often share them.
+    last_text: Vec<u8>,
+    last: Option<Time>,
+}
+
+impl TimeReader {
+    /// Finds from the sample of `table` how the time that `echo` names is written.
+    pub(crate) fn new(table: &Table, echo: &Echo, settings: &Settings) -> Result<Self, Error> {
+        let fields = echo.time_fields().to_vec();
+        let text_of = |record: &Record| {
+            let mut text = Vec::new();
+            join(&fields, record, &mut text);
+            text
+        };
+        let sample: Vec<_> = table.sample().map(text_of).filter(|text| !text.is_empty()).collect();
+        let form = match &settings.time_format {
+            Some(format) => format.0.clone(),
+            None => Form::detect(&sample, echo.is_calendar)
+                .map_err(|why| Error::data(table.name(), why))?,
+        };
+        let first: Option<Reading> = sample.iter().find_map(|text| form.read(text));
+        let scale = TimeScale::new(settings, &form, first)?;
+        Ok(Self { fields, form, scale, text: Vec::new(), last_text: Vec::new(), last: None })
+    }
+
+    /// How the times are written, in the words of `--time-format`.
+    pub(crate) fn form(&self) -> String {
+        self.form.to_string()
+    }
+
+    #[inline]
+    pub(crate) fn read(&mut self, table: &Table, record: &Record) -> Result<Time, Error> {
+        join(&self.fields, record, &mut self.text);
+        if let Some(time) = self.last.filter(|_| self.text == self.last_text) {
+            return Ok(time);
+        }
+        let reading = self.form.read(&self.text).ok_or_else(|| self.error(table, record))?;
+        std::mem::swap(&mut self.text, &mut self.last_text);
+        Ok(*self.last.insert(self.scale.place(reading, self.last)))
+    }
+
+    #[cold]
+    fn error(&self, table: &Table, record: &Record) -> Error {
+        let problem = match &self.text[..] {
+            [] => {
+                "the row has no time; give it one, or leave such rows out with --where".to_owned()
+            }
+            text => format!(
+                "{} is not a time in the form {}; correct it, or say how times are written with --time-format",
+                excerpt(text),
+                self.form
+            ),
+        };
+        table.error_at(record, self.fields[0], problem)
+    }
+}
+
+/// The parts of a time, with a space between. Empty if any part is, since the rest would shift.
+#[inline]
+fn join(fields: &[usize], record: &Record, text: &mut Vec<u8>) {
+    text.clear();
+    for &field in fields {
+        match record.field(field) {
+            [] => return text.clear(),
+            part => text.extend_from_slice(part),
+        }
+        text.push(b' ');
+    }
+    text.pop();
+}

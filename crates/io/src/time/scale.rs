@@ -1,0 +1,180 @@
+//! The one line of time on which a run places all rows.
+
+use std::time::Duration;
+
+use jiff::civil::{DateTime, date};
+use jiff::tz::{AmbiguousOffset, Offset, TimeZone};
+use jiff::{SignedDuration, Timestamp};
+use topk_ids::Time;
+
+use super::form::{Form, Reading, count};
+use super::written::{DateOrder, Written};
+use crate::{Error, Settings};
+
+const DAY: Duration = Duration::from_secs(24 * 3600);
+const EPOCH: DateTime = date(1970, 1, 1).at(0, 0, 0, 0);
+
+/// A row this far behind the last is from the second pass of an hour that the clocks repeat.
+const SET_BACK: Duration = Duration::from_secs(15 * 60);
+
+/// Turns readings into the engine's times, and those into text.
+#[derive(Clone, Debug)]
+pub(crate) struct TimeScale {
+    zone: Option<TimeZone>,
+    /// Whether times are those on the wall, so that a day is a calendar day even when the clocks change.
+    is_wall: bool,
+    /// Of the stream's first time, if it or the zone gives one.
+    offset: Option<Offset>,
+    /// Where times are counts that no zone places, their unit as a power of ten of nanoseconds.
+    unit: Option<u32>,
+}
+
+impl TimeScale {
+    /// For a stream whose times have this `form`, and start with `first`.
+    pub(super) fn new(
+        settings: &Settings,
+        form: &Form,
+        first: Option<Reading>,
+    ) -> Result<Self, Error> {
+        let zone = zone(settings)?;
+        let slide = settings.slide.and_then(|slide| slide.0.duration());
+        let is_wall = slide.is_some_and(|slide| slide.as_nanos().is_multiple_of(DAY.as_nanos()));
+        let unit = match form {
+            Form::Count(power) if zone.is_none() => Some(*power),
+            _ => None,
+        };
+        let mut scale = Self { zone, is_wall: false, offset: None, unit };
+        scale.offset = match (&scale.zone, first) {
+            _ if is_wall => None,
+            (Some(zone), first) => {
+                let first = first.map_or(Time::default(), |first| scale.place(first, None));
+                Some(zone.to_offset(instant(first)))
+            }
+            (None, Some(Reading::Dated(_, offset))) => offset,
+            (None, _) => None,
+        };
+        Ok(Self { is_wall, ..scale })
+    }
+
+    /// Whether a time with no offset says nothing of the clocks changing.
+    pub(crate) fn is_naive(&self) -> bool {
+        self.zone.is_none() && self.offset.is_none() && self.unit.is_none()
+    }
+
+    /// The time of a `reading` that follows a row at the time `previous`.
+    #[inline]
+    pub(super) fn place(&self, reading: Reading, previous: Option<Time>) -> Time {
+        let absolute = match (reading, &self.zone) {
+            (Reading::TimeOfDay(time), _) => return nearest_day(time, previous),
+            (Reading::Count(nanos), _) => saturating(nanos),
+            (Reading::Dated(wall, None), None) => return at(wall, Offset::UTC),
+            (Reading::Dated(wall, None), _) | (Reading::Dated(wall, _), None) if self.is_wall => {
+                return at(wall, Offset::UTC);
+            }
+            (Reading::Dated(wall, Some(offset)), _) => at(wall, offset),
+            (Reading::Dated(wall, None), Some(zone)) => {
+                match zone.to_ambiguous_timestamp(wall).offset() {
+                    AmbiguousOffset::Unambiguous { offset }
+                    | AmbiguousOffset::Gap { before: offset, .. } => at(wall, offset),
+                    AmbiguousOffset::Fold { before, after } => {
+                        pass_of(at(wall, before), at(wall, after), previous)
+                    }
+                }
+            }
+        };
+        match &self.zone {
+            Some(zone) if self.is_wall => at(zone.to_datetime(instant(absolute)), Offset::UTC),
+            _ => absolute,
+        }
+    }
+
+    /// The time that `--align` names; by default a local midnight, where that is not the engine's own.
+    pub(crate) fn align(&self, text: Option<&str>) -> Result<Option<Time>, Error> {
+        let local =
+            |since_1970: SignedDuration| at(EPOCH + since_1970, self.offset.unwrap_or(Offset::UTC));
+        let Some(text) = text else { return Ok(self.offset.map(|_| local(SignedDuration::ZERO))) };
+        let written = Written::read(text.as_bytes()).filter(Written::is_plain);
+        let counted = self.unit.and_then(|power| count(text.as_bytes(), power)).map(saturating);
+        let named = || match written? {
+            written if written.has_date() => {
+                match Form::Calendar(DateOrder::Ymd).read(text.as_bytes())? {
+                    Reading::Dated(wall, None) if self.zone.is_none() => {
+                        Some(local(wall.duration_since(EPOCH)))
+                    }
+                    reading => Some(self.place(reading, None)),
+                }
+            }
+            written
+                if written.offset.is_none()
+                    && (written.has_clock() || written.weekday.is_some()) =>
+            {
+                // The 5th of January 1970 was a Monday.
+                let days = 4 + written.weekday.unwrap_or(0) as i64;
+                Some(local(SignedDuration::from_hours(24 * days) + written.time_of_day()?))
+            }
+            _ => None,
+        };
+        counted.or_else(named).map(Some).ok_or_else(|| {
+            Error::usage(format_args!(
+                "--align cannot be {text:?}; give a time at which a window ends, such as 06:00, sunday or 2024-01-01T06:00"
+            ))
+        })
+    }
+
+    /// A `time` in ISO 8601, or as a count if the stream's are counts.
+    pub(crate) fn text(&self, time: Time) -> String {
+        let instant = instant(time);
+        match (self.unit, &self.zone, self.offset) {
+            (Some(power), ..) => {
+                let (nanos, unit) = (time.as_nanos(), 10_u64.pow(power));
+                let (whole, rest) = (nanos.unsigned_abs() / unit, nanos.unsigned_abs() % unit);
+                let sign = if nanos < 0 { "-" } else { "" };
+                let text = format!("{sign}{whole}.{rest:00$}", power as usize);
+                text.trim_end_matches('0').trim_end_matches('.').to_owned()
+            }
+            (_, _, None) => Offset::UTC.to_datetime(instant).to_string(),
+            (_, Some(zone), _) => instant.display_with_offset(zone.to_offset(instant)).to_string(),
+            (_, None, Some(Offset::UTC)) => instant.to_string(),
+            (_, None, Some(offset)) => instant.display_with_offset(offset).to_string(),
+        }
+    }
+}
+
+/// The zone that `--timezone` names.
+pub(crate) fn zone(settings: &Settings) -> Result<Option<TimeZone>, Error> {
+    let find = |name: &String| {
+        TimeZone::get(name).map_err(|_| {
+            Error::usage(format_args!(
+                "--timezone: no zone is named {name:?}; give one such as Europe/Berlin or UTC"
+            ))
+        })
+    };
+    settings.timezone.as_ref().map(find).transpose()
+}
+
+/// Of the two times that a repeated hour's reading can mean, the `first` until the stream turns back.
+fn pass_of(first: Time, second: Time, previous: Option<Time>) -> Time {
+    if previous.is_some_and(|previous| previous.since(first) >= SET_BACK) { second } else { first }
+}
+
+/// A time with no date is on whichever day puts it nearest the row before.
+fn nearest_day(time: SignedDuration, previous: Option<Time>) -> Time {
+    let (time, day) = (time.as_nanos(), DAY.as_nanos() as i128);
+    let previous = previous.map_or(time, |previous| previous.as_nanos().into());
+    saturating(time + (previous - time + day / 2).div_euclid(day) * day)
+}
+
+#[inline]
+fn at(wall: DateTime, offset: Offset) -> Time {
+    saturating(wall.duration_since(EPOCH).as_nanos() - 1_000_000_000 * i128::from(offset.seconds()))
+}
+
+#[inline]
+fn saturating(nanos: i128) -> Time {
+    Time::from_nanos(nanos.clamp(i64::MIN.into(), i64::MAX.into()) as i64)
+}
+
+fn instant(time: Time) -> Timestamp {
+    Timestamp::from_nanosecond(time.as_nanos().into())
+        .expect("a timestamp reaches further than a time")
+}

@@ -1,0 +1,54 @@
+use std::collections::{BTreeMap, VecDeque};
+
+/// Items by the moment at which they expire. One that comes in order costs a push on a queue.
+#[derive(Clone, Debug)]
+pub struct Expiries<At, T> {
+    /// Rising.
+    in_order: VecDeque<(At, T)>,
+    /// Those that expire before an earlier arrival. The second part of a key only keeps keys apart.
+    stragglers: BTreeMap<(At, u64), T>,
+    stragglers_seen: u64,
+}
+
+impl<At, T> Default for Expiries<At, T> {
+    fn default() -> Self {
+        Self { in_order: VecDeque::new(), stragglers: BTreeMap::new(), stragglers_seen: 0 }
+    }
+}
+
+impl<At: Ord + Copy, T> Expiries<At, T> {
+    /// Adds an item that is gone from `expiry` on.
+    #[inline]
+    pub fn push(&mut self, expiry: At, item: T) {
+        if self.in_order.back().is_some_and(|last| last.0 > expiry) {
+            self.push_straggler(expiry, item);
+        } else {
+            self.in_order.push_back((expiry, item));
+        }
+    }
+
+    #[cold]
+    fn push_straggler(&mut self, expiry: At, item: T) {
+        self.stragglers_seen += 1;
+        self.stragglers.insert((expiry, self.stragglers_seen), item);
+    }
+
+    /// Removes an item that is gone at `now`, if there is one.
+    #[inline]
+    pub fn pop(&mut self, now: At) -> Option<T> {
+        match self.in_order.pop_front_if(|first| first.0 <= now) {
+            Some((_, item)) => Some(item),
+            None if self.stragglers.is_empty() => None,
+            None => Some(self.stragglers.first_entry().filter(|it| it.key().0 <= now)?.remove()),
+        }
+    }
+
+    /// The items, in no particular order.
+    pub fn items(&self) -> impl Iterator<Item = &T> {
+        self.in_order.iter().map(|(_, item)| item).chain(self.stragglers.values())
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.in_order.len() + self.stragglers.len()
+    }
+}

@@ -1,0 +1,49 @@
+use std::collections::hash_map::Entry;
+use std::collections::{BTreeMap, VecDeque};
+use std::num::NonZeroU64;
+
+use rustc_hash::FxHashMap;
+
+/// A row's expiry, and then its turn among the admissions.
+pub(crate) type Place = (u64, u64);
+
+/// The last rows of each key. Memory follows the rows held: a key without any takes none.
+#[derive(Clone, Debug)]
+pub(crate) struct PerKey<T> {
+    limit: NonZeroU64,
+    rows: BTreeMap<Place, (usize, T)>,
+    /// Rising, and never empty.
+    places: FxHashMap<usize, VecDeque<Place>>,
+}
+
+impl<T> PerKey<T> {
+    pub(crate) fn new(limit: NonZeroU64) -> Self {
+        Self { limit, rows: BTreeMap::new(), places: FxHashMap::default() }
+    }
+
+    /// Adds a row, and returns the key's oldest if it now has too many.
+    pub(crate) fn push(&mut self, place: Place, key: usize, row: T) -> Option<T> {
+        self.rows.insert(place, (key, row));
+        let places = self.places.entry(key).or_default();
+        places.insert(places.partition_point(|&earlier| earlier < place), place);
+        let is_over = places.len() as u64 > self.limit.get();
+        let oldest = places.pop_front_if(|_| is_over)?;
+        self.rows.remove(&oldest).map(|(_, row)| row)
+    }
+
+    /// Removes a row that is gone at `now`, if there is one.
+    pub(crate) fn pop(&mut self, now: u64) -> Option<T> {
+        let (key, row) = self.rows.first_entry().filter(|first| first.key().0 <= now)?.remove();
+        if let Entry::Occupied(mut places) = self.places.entry(key) {
+            places.get_mut().pop_front();
+            if places.get().is_empty() {
+                places.remove();
+            }
+        }
+        Some(row)
+    }
+
+    pub(crate) fn rows(&self) -> impl ExactSizeIterator<Item = &T> {
+        self.rows.values().map(|(_, row)| row)
+    }
+}

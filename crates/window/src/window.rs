@@ -1,0 +1,125 @@
+use std::num::NonZeroU64;
+
+use crate::per_key::PerKey;
+use crate::time::nanos;
+use crate::{Expiries, Extent, Time};
+
+/// The recent rows of a stream: the last so many (Definition 2 of the Topk-iDS paper), those of the last
+/// so much time, the last so many of each key, or those that are recent in both ways.
+///
+/// Memory follows the rows held, not the extent.
+///
+/// ```
+/// use std::time::Duration;
+/// use topk_ids_window::{Time, Window};
+///
+/// let mut window = Window::new(Some(Duration::from_secs(60).into()), None);
+/// window.admit(Time::from_secs(100), 0, "first");
+/// assert_eq!(window.expire(Time::from_secs(159)), None);
+/// assert_eq!(window.expire(Time::from_secs(160)), Some("first"));
+/// ```
+#[derive(Clone, Debug)]
+pub struct Window<T> {
+    /// Whether its clock is time, and not the number of rows admitted.
+    is_timed: bool,
+    /// How long a row stays, on that clock.
+    stay: u64,
+    admitted: u64,
+    rows: Rows<T>,
+}
+
+#[derive(Clone, Debug)]
+enum Rows<T> {
+    All(Expiries<u64, T>),
+    PerKey(PerKey<T>),
+}
+
+/// What became of an admission.
+#[derive(Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Admitted<T> {
+    /// When the row will leave, on the window's own clock, if that is known.
+    pub expiry: Option<u64>,
+    /// The row that its key now has too many. It is the row itself if that is older than the others.
+    pub displaced: Option<T>,
+}
+
+impl<T> Window<T> {
+    /// A window over `extent`, or without end, that keeps at most `per_key` rows of each key.
+    pub fn new(extent: Option<Extent>, per_key: Option<NonZeroU64>) -> Self {
+        let (is_timed, stay) = match extent {
+            Some(Extent::Rows(rows)) => (false, rows),
+            Some(Extent::Time(length)) => (true, nanos(length)),
+            None => (false, u64::MAX),
+        };
+        let rows = per_key
+            .map_or_else(|| Rows::All(Expiries::default()), |n| Rows::PerKey(PerKey::new(n)));
+        Self { is_timed, stay, admitted: 0, rows }
+    }
+
+    /// Removes a row that must go before the next is admitted, if there is one.
+    #[inline]
+    pub fn make_room(&mut self) -> Option<T> {
+        if self.is_timed { None } else { self.pop(self.admitted + 1) }
+    }
+
+    /// Adds a row. Only a window in time reads its `time`, and only one with a limit its `key`.
+    #[inline]
+    pub fn admit(&mut self, time: Time, key: usize, row: T) -> Admitted<T> {
+        self.admitted += 1;
+        let expiry =
+            if self.is_timed { time.tick() } else { self.admitted }.saturating_add(self.stay);
+        match &mut self.rows {
+            Rows::All(rows) => {
+                rows.push(expiry, row);
+                Admitted { expiry: Some(expiry), displaced: None }
+            }
+            Rows::PerKey(rows) => {
+                Admitted { expiry: None, displaced: rows.push((expiry, self.admitted), key, row) }
+            }
+        }
+    }
+
+    /// Removes a row that is too old at the time `now`, if there is one.
+    #[inline]
+    pub fn expire(&mut self, now: Time) -> Option<T> {
+        if self.is_timed { self.pop(now.tick()) } else { None }
+    }
+
+    #[inline]
+    fn pop(&mut self, now: u64) -> Option<T> {
+        match &mut self.rows {
+            Rows::All(rows) => rows.pop(now),
+            Rows::PerKey(rows) => rows.pop(now),
+        }
+    }
+
+    /// How many rows it has ever admitted.
+    #[inline]
+    pub fn admitted(&self) -> u64 {
+        self.admitted
+    }
+
+    /// How many rows are alive.
+    #[inline]
+    pub fn len(&self) -> usize {
+        match &self.rows {
+            Rows::All(rows) => rows.len(),
+            Rows::PerKey(rows) => rows.rows().len(),
+        }
+    }
+
+    /// Whether no row is alive.
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// The rows alive, in no particular order.
+    pub fn rows(&self) -> Box<dyn Iterator<Item = &T> + '_> {
+        match &self.rows {
+            Rows::All(rows) => Box::new(rows.items()),
+            Rows::PerKey(rows) => Box::new(rows.rows()),
+        }
+    }
+}

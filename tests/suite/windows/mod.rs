@@ -1,0 +1,7 @@
+//! Windows, slides, groups, scores and ranked keys.
+
+mod command_line;
+mod keys;
+mod model;
+mod order;
+mod small_streams;
