@@ -32,7 +32,7 @@ pub(super) struct Column {
     later: Interval,
     /// The readings equal to each end of `seen`.
     at_ends: [u32; 2],
-    readings: u64,
+    pub(super) readings: u64,
     /// The running mean size of its steps.
     pub(super) step: f64,
     steps: u64,

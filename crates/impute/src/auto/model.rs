@@ -97,7 +97,8 @@ impl Model {
             self.sources.resize(key.index() + 1, None);
         }
         let mut source = self.sources[key.index()].take().unwrap_or_else(|| self.new_source());
-        self.lay_out(cells, &source);
+        self.read(cells);
+        self.lay_out(&source);
         self.filter.run(&self.regression, &source);
         self.surprise = self.filter.surprise(&self.regression);
         // Extreme values can overflow. The holes then keep their last values, and the fit skips the row.
@@ -106,7 +107,7 @@ impl Model {
             self.filter
                 .covariance
                 .refill(self.filter.solution.len(), |i, j| f64::from(u8::from(i == j)));
-            self.lay_out(cells, &source);
+            self.lay_out(&source);
             self.surprise = 0.0;
         } else if source.rows > 0 {
             self.learn(&mut source);
@@ -140,23 +141,28 @@ impl Model {
         1 + self.columns.len() * if self.has_peers { Part::ALL } else { Part::ALONE }
     }
 
+    /// Shows each column its reading, which must happen only once for a row.
+    fn read(&mut self, cells: &[f64]) {
+        self.values.clear();
+        self.values.extend(self.columns.iter_mut().map(|column| {
+            let cell = cells[column.position];
+            if cell.is_nan() { cell } else { column.observe(cell) }
+        }));
+    }
+
     /// Writes the row's vector, with each hole at its last value.
-    fn lay_out(&mut self, cells: &[f64], source: &Source) {
+    fn lay_out(&mut self, source: &Source) {
         let (width, length) = (self.columns.len(), self.length());
         let Filter { vector, holes, .. } = &mut self.filter;
         vector.resize(length, 1.0);
         holes.clear();
         self.peers.clear();
-        self.values.clear();
-        for (at, (column, trail)) in self.columns.iter_mut().zip(&source.trails).enumerate() {
-            let cell = cells[column.position];
-            let value = if cell.is_nan() {
+        for (at, (column, trail)) in self.columns.iter().zip(&source.trails).enumerate() {
+            let mut value = self.values[at];
+            if value.is_nan() {
                 holes.push(at);
-                trail.last
-            } else {
-                column.observe(cell)
-            };
-            self.values.push(if cell.is_nan() { cell } else { value });
+                value = trail.last;
+            }
             let peers = if self.keys > 1 {
                 (column.total - trail.last) / (self.keys - 1) as f64
             } else {

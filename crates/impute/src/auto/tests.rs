@@ -182,3 +182,12 @@ fn a_clear_prediction_passes_the_limits() {
         assert!((guess - beyond).abs() < 2.0, "{beyond} as {guess}");
     }
 }
+
+#[test]
+fn a_row_that_overflows_is_counted_once() {
+    let mut feed = Feed::new();
+    for cells in [[1.0, 2.0], [2.0, 1.0], [1e100, 3.0]] {
+        feed.push(cells);
+    }
+    assert!(feed.auto.models[0].columns.iter().all(|column| column.readings == 3));
+}
