@@ -3,7 +3,11 @@
 //! Sets of rules that combine into the same query range have the same estimate and the same donors.
 //! The walk meets the largest of them first and learns nothing from the others, so only it is kept.
 
+use std::cmp::{Ordering, Reverse};
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::OnceLock;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
 use smallvec::SmallVec;
 use topk_ids_model::{ComponentError, Interval, decimal};
@@ -12,10 +16,15 @@ use super::DdFractal;
 use super::estimate::expected_donors;
 use crate::{Dependency, Donors};
 
+/// Rough costs, in tests of a row against a query range: an estimate for each row of the repository, and a
+/// look for donors before its first row. They decide when a node is estimated, and never an answer.
+const ESTIMATE_PASSES: usize = 30;
+const PROBE_ROWS: usize = 30;
+
 /// The lattice of one dependent column.
 pub(super) struct Lattice {
     column: usize,
-    /// In the order of the walk, without level 0.
+    /// From the top level down, without level 0.
     pub(super) nodes: Vec<Node>,
     /// For each of the column's rules, the estimate of its own query range.
     alone: Vec<f64>,
@@ -28,12 +37,16 @@ pub(super) struct Node {
     pub(super) level: usize,
     /// The most selective of them, whose index is searched.
     narrowest: usize,
-    pub(super) estimate: f64,
+    /// Made on demand, except for a rule's own query range.
+    pub(super) estimate: OnceLock<f64>,
+    /// What looking for its donors has cost while it had no estimate.
+    probed: AtomicUsize,
 }
 
 /// Where a walk ended.
 pub(super) struct Stop {
     pub(super) node: usize,
+    pub(super) estimate: f64,
     /// The repository rows in the node's query range.
     pub(super) rows: Vec<u32>,
     /// If not, this is the last usable node and the hole falls to level 0.
@@ -47,25 +60,24 @@ impl Lattice {
     pub(super) fn new(donors: &Donors, column: usize) -> Result<Self, ComponentError> {
         let indexed = donors.of(column).into_iter().flat_map(|donors| &donors.rules);
         let rules: Vec<Shape> = indexed.map(|indexed| shape_of(&indexed.rule)).collect();
-        let estimate = |shape: Shape| {
-            let estimate = expected_donors(donors.repository(), &determinants(&shape), column);
-            (shape, estimate)
-        };
-        let estimates: BTreeMap<_, _> = combinations(&rules)?.into_iter().map(estimate).collect();
-        let alone: Vec<f64> = rules.iter().map(|rule| estimates[rule]).collect();
-        let node = |(shape, &estimate): (&Shape, &f64)| {
+        let shapes = combinations(&rules)?;
+        let estimate = |rule| expected_donors(donors.repository(), &determinants(rule), column);
+        let alone: Vec<f64> = rules.iter().map(estimate).collect();
+        let node = |shape: &Shape| {
             let members = (0..rules.len()).filter(|&rule| implies(shape, &rules[rule]));
             let narrowest = members.clone().min_by(|&a, &b| alone[a].total_cmp(&alone[b]));
+            let own_rule = rules.iter().position(|rule| rule == shape);
             Node {
                 determinants: determinants(shape),
                 level: members.count(),
                 narrowest: narrowest.expect("a shape implies the rules that it was made of"),
-                estimate,
+                estimate: own_rule.map_or_else(OnceLock::new, |rule| alone[rule].into()),
+                probed: AtomicUsize::new(0),
             }
         };
-        let mut nodes: Vec<Node> = estimates.iter().map(node).collect();
-        // The sort is stable, so equals stay in the order of their shapes.
-        nodes.sort_by(|a, b| b.level.cmp(&a.level).then(a.estimate.total_cmp(&b.estimate)));
+        let mut nodes: Vec<Node> = shapes.iter().map(node).collect();
+        // The sort is stable, so a level stays in the order of its shapes.
+        nodes.sort_by_key(|node| Reverse(node.level));
         Ok(Self { column, nodes, alone })
     }
 
@@ -86,6 +98,9 @@ impl Lattice {
                 rules[node.narrowest].search(cells, &mut rows);
                 rows
             });
+            if node.estimate.get().is_none() {
+                node.probed.fetch_add(hits.len() + PROBE_ROWS, Relaxed);
+            }
             let sides = node.sides(cells);
             let inside = |&row: &u32| {
                 let donor = donors.repository().row(row as usize);
@@ -93,15 +108,41 @@ impl Lattice {
             };
             hits.iter().copied().filter(inside).collect()
         };
-        let mut usable = self.nodes.iter().enumerate().filter(|(_, node)| node.is_usable(cells));
-        for (at, node) in usable.clone().filter(|(_, node)| is_promising(node.estimate)) {
-            let rows = rows_of(node);
-            if !rows.is_empty() {
-                return Some(Stop { node: at, rows, chosen: true });
+        let estimate_of = |node: &Node| {
+            let estimate = || expected_donors(donors.repository(), &node.determinants, self.column);
+            *node.estimate.get_or_init(estimate)
+        };
+        let patience = ESTIMATE_PASSES * donors.repository().len();
+        let (mut level, mut first, mut last) = (Vec::new(), 0, None);
+        for nodes in self.nodes.chunk_by(|a, b| a.level == b.level) {
+            level.clear();
+            for (at, node) in (first..).zip(nodes).filter(|(_, node)| node.is_usable(cells)) {
+                // A node with no donor is passed over whatever its estimate, and looking costs far less.
+                let can_wait = node.estimate.get().is_none() && node.probed.load(Relaxed) < patience;
+                if !(can_wait && rows_of(node).is_empty()) {
+                    level.push((estimate_of(node), at));
+                }
+            }
+            first += nodes.len();
+            // The lowest usable level has only rules' own nodes, so none of it is ever left out here.
+            last = level.iter().copied().max_by(walk_order).or(last);
+            level.retain(|&(estimate, _)| is_promising(estimate));
+            level.sort_unstable_by(walk_order);
+            for &(estimate, at) in &level {
+                let rows = rows_of(&self.nodes[at]);
+                if !rows.is_empty() {
+                    return Some(Stop { node: at, estimate, rows, chosen: true });
+                }
             }
         }
-        usable.next_back().map(|(at, node)| Stop { node: at, rows: rows_of(node), chosen: false })
+        let (estimate, at) = last?;
+        Some(Stop { node: at, estimate, rows: rows_of(&self.nodes[at]), chosen: false })
     }
+}
+
+/// Of a level's nodes, each as its estimate and its place.
+fn walk_order(a: &(f64, usize), b: &(f64, usize)) -> Ordering {
+    a.0.total_cmp(&b.0).then(a.1.cmp(&b.1))
 }
 
 impl Node {

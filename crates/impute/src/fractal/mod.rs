@@ -43,7 +43,8 @@ impl DdFractal {
     /// stay within it, and so do many more that share their determinants.
     pub const MAX_NODES: usize = 1024;
 
-    /// Imputes from these `donors`. It passes over the repository 6 to 10 times for each node.
+    /// Imputes from these `donors`. It passes over the repository 6 to 10 times for each rule, and
+    /// later for each node whose estimate a walk needs.
     ///
     /// # Errors
     /// If a column's lattice has more than [`MAX_NODES`](Self::MAX_NODES) distinct nodes.
@@ -105,7 +106,7 @@ impl Imputer for DdFractal {
                 "{outcome} of {} with {}: {:.3} donors estimated, {} found",
                 count(node.level, "rule"),
                 query_range(&node.determinants, row.cells, schema),
-                node.estimate,
+                stop.estimate,
                 stop.rows.len(),
             ));
             if stop.chosen {
@@ -123,7 +124,7 @@ impl Imputer for DdFractal {
         for (node, walks) in nodes.zip(self.walks.iter().flatten()) {
             let walks = walks.load(Relaxed) as f64;
             holes += walks;
-            estimated += walks * node.estimate;
+            estimated += walks * node.estimate.get().unwrap_or(&0.0);
         }
         let mean = |total: f64| total / f64::max(holes, 1.0);
         vec![

@@ -67,3 +67,22 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_node_is_estimated_once_it_has_a_donor_or_has_been_probed_for_long() {
+    let rows = (0..100).map(|row| [f64::from(row % 10), f64::from(row % 10), 0.0, 1.0]);
+    let repository = Arc::new(Repository::from_rows(rows));
+    let rules = [0, 1].map(|column| Dependency::new(vec![(column, 0.5)], HOLE));
+    for (cells, walks) in [([3.0, 3.0, 0.0, MISSING], 1), ([3.0, 7.0, 0.0, MISSING], 100)] {
+        let donors = Donors::new(Arc::clone(&repository), &rules, &[HOLE], 64, &|points| {
+            Ok(Box::new(Sorted::new(points)))
+        });
+        let fractal = DdFractal::new(donors.unwrap()).unwrap();
+        let is_top_estimated = || fractal.lattices[HOLE].nodes[0].estimate.get().is_some();
+        assert!(!is_top_estimated());
+        let first = fractal.choose(HOLE, &cells);
+        assert_eq!(is_top_estimated(), walks == 1);
+        (0..walks).for_each(|_| assert_eq!(fractal.choose(HOLE, &cells), first));
+        assert!(is_top_estimated());
+    }
+}
