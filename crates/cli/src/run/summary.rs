@@ -32,8 +32,10 @@ pub(super) fn lines(
         .collect();
     // Where most rows are unranked, that is why answers are short, and no flag here would help.
     let advice = lengths.advice(stats.rows).filter(|_| 2 * stats.rows_unranked <= stats.rows);
+    let left_out = stats.imputer.get("columns_left_out").map_or(0, |&columns| columns as u64);
     let work = labelled([
         ("holes", holes(job, &stats)),
+        ("left out", unless_zero(left_out, "unranked column", "that the imputer had no room for")),
         (
             "unranked",
             unless_zero(

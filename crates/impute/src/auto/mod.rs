@@ -1,5 +1,6 @@
 mod column;
 mod filter;
+mod helpers;
 mod law;
 mod model;
 mod regression;
@@ -28,11 +29,15 @@ use crate::{Forecast, Imputation, Imputer, IncompleteRow};
 ///    say much about it, the cubic steadies the filter through a gap.
 /// 4. Each reading is also guessed as if it were missing. Those errors, sorted by the level of the
 ///    prediction and scaled by recent unrest, give a hole's distribution its shape.
+///
+/// If a row has more columns than it can use, its [measure](Imputer::measures) `columns_left_out` counts them.
 #[derive(Serialize, Deserialize)]
 pub struct Auto {
     /// Each has a run of the ranked columns, in order.
     models: Vec<Model>,
     snapshots: Snapshots,
+    /// The number of unranked columns that no model has room for.
+    left_out: usize,
 }
 
 /// The memo of one hole. Its covariances with the holes of its model, up to itself, follow it.
@@ -68,9 +73,10 @@ impl Auto {
     ///
     /// A `repository` trains it as earlier rows would, but gives no key a last value.
     pub fn new(width: usize, ranked: &[usize], repository: Option<&Repository>) -> Self {
+        let unranked: Vec<_> = (0..width).filter(|column| !ranked.contains(column)).collect();
         let model = |own: &[usize]| {
             let helpers =
-                (0..width).filter(|column| !ranked.contains(column)).take(MAX_JOINT - own.len());
+                helpers::choose(own, &unranked, MAX_JOINT - own.len(), repository).into_iter();
             let own = own.iter().map(|&column| Column::new(column, true));
             Model::new(own.chain(helpers.map(|column| Column::new(column, false))).collect())
         };
@@ -84,7 +90,9 @@ impl Auto {
                 model.forget_sources();
             }
         }
-        Self { models, snapshots: Snapshots::new(OUTCOMES) }
+        // Only the last model has room for helpers, so no column is in two.
+        let left_out = width - models.iter().map(|model| model.columns.len()).sum::<usize>();
+        Self { models, snapshots: Snapshots::new(OUTCOMES), left_out }
     }
 }
 
@@ -179,6 +187,10 @@ impl Imputer for Auto {
         let samples = self.models.iter().flat_map(|model| &model.columns).flat_map(Column::samples);
         let remembered = memos.flat_map(Hole::all_in).map(|hole| hole.snapshot);
         self.snapshots.retain(samples.filter_map(Sample::snapshot).chain(remembered));
+    }
+
+    fn measures(&self) -> Vec<(&'static str, f64)> {
+        Vec::from_iter((self.left_out > 0).then_some(("columns_left_out", self.left_out as f64)))
     }
 
     fn save(&self) -> Option<Vec<u8>> {

@@ -191,3 +191,19 @@ fn a_row_that_overflows_is_counted_once() {
     }
     assert!(feed.auto.models[0].columns.iter().all(|column| column.readings == 3));
 }
+
+#[test]
+fn a_wide_row_keeps_its_best_helper_and_counts_those_left_out() {
+    let mut feed = Feed::<20>::new();
+    let mut row = || {
+        let mut cells: [f64; 20] = std::array::from_fn(|_| feed.noise());
+        cells[0] = -cells[19];
+        cells
+    };
+    let (repository, mut cells) = (Repository::from_rows((0..1000).map(|_| row())), row());
+    feed.auto = Auto::new(20, &[0], Some(&repository));
+    (cells[0], cells[19]) = (MISSING, 0.7);
+    assert!((feed.push(cells).unwrap().mean() + 0.7).abs() < 0.05);
+    assert_eq!(feed.auto.measures(), [("columns_left_out", 4.0)]);
+    assert_eq!(Auto::new(16, &[0], None).measures(), []);
+}
