@@ -2,6 +2,7 @@ use serde::{Deserialize, Serialize};
 use topk_ids_model::Interval;
 
 use super::law::Law;
+use super::root;
 use crate::sample::Sample;
 
 /// Predictions fall into classes at these many deviations from the column's mean. They are finer at
@@ -25,6 +26,8 @@ pub(super) struct Column {
     /// Its position in a row.
     pub(super) position: usize,
     pub(super) is_ranked: bool,
+    /// If so, all that is kept of it is of its readings' square roots.
+    pub(super) is_root: bool,
     /// Its first reading. Working relative to it keeps sums of squares from cancelling.
     pub(super) origin: Option<f64>,
     seen: Interval,
@@ -46,7 +49,7 @@ pub(super) struct Column {
 }
 
 impl Column {
-    pub(super) fn new(position: usize, is_ranked: bool) -> Self {
+    pub(super) fn new(position: usize, is_ranked: bool, is_root: bool) -> Self {
         // A bell with long tails, which real errors soon outnumber.
         let prior = || {
             let mut sample = Sample::default();
@@ -59,6 +62,7 @@ impl Column {
         Self {
             position,
             is_ranked,
+            is_root,
             origin: None,
             seen: Interval::EMPTY,
             later: Interval::EMPTY,
@@ -78,6 +82,7 @@ impl Column {
     /// Notes a reading, and returns it relative to the origin.
     #[inline]
     pub(super) fn observe(&mut self, cell: f64) -> f64 {
+        let cell = if self.is_root { root::take(cell) } else { cell };
         let span = self.seen.high - self.seen.low;
         // A glitch is ranked as it was read, but would linger in the running means for thousands of rows.
         let reach = if self.readings >= SETTLING_READINGS && span > 0.0 {

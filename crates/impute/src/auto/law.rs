@@ -14,6 +14,10 @@ const ENOUGH_TRIALS: u32 = 100;
 /// The share of a column's variance that a plane through its partners may leave, for a law to be tried.
 const LOOSEST: f64 = 0.9;
 
+/// The share of each new error in a key's bias, and the share of that bias that outlasts a gap.
+const BIAS_PACE: f64 = 0.02;
+const BIAS_KEPT: f64 = 0.7;
+
 /// A column as a cubic in the few others that say most about it, as temperature and dew point fix humidity.
 ///
 /// The regression is linear and works from step to step, so in a gap its errors add up. A law's do not.
@@ -113,7 +117,13 @@ impl Law {
     }
 
     /// Tries the law on a row in which its column has the value `truth`, and then learns from the row.
-    pub(super) fn learn(&mut self, values: &[f64], truth: f64, last_error: &mut LastError) {
+    pub(super) fn learn(
+        &mut self,
+        values: &[f64],
+        truth: f64,
+        last_error: &mut LastError,
+        bias: &mut f64,
+    ) {
         let Some(inputs) = self.inputs(values) else { return };
         let vector = with_terms(inputs, truth);
         if let Some(value) = self.value_at(inputs, &vector) {
@@ -124,6 +134,7 @@ impl Law {
                 self.persistence += pace * (error * previous - self.persistence);
             }
             *last_error = Some((error, 0));
+            *bias += BIAS_PACE * (error - *bias);
         }
         // A settled law changes slowly, and its sums are most of its cost.
         if self.trials > 2000
@@ -155,13 +166,21 @@ impl Law {
     }
 
     /// The column's value and the deviation of its error, if the law applies to the row.
-    pub(super) fn predict(&self, values: &[f64], last_error: LastError) -> Option<(f64, f64)> {
+    pub(super) fn predict(
+        &self,
+        values: &[f64],
+        last_error: LastError,
+        bias: f64,
+    ) -> Option<(f64, f64)> {
         let inputs = self.inputs(values).filter(|_| self.trials >= ENOUGH_TRIALS)?;
         let value = self.value_at(inputs, &with_terms(inputs, 0.0))?;
         let (error, age) = last_error.unwrap_or((0.0, u32::MAX));
         let kept = (self.persistence / self.variance).clamp(0.0, 0.99).powi(age.min(1000) as i32);
-        Some((value + kept * error, (self.variance * (1.0 - kept * kept)).sqrt()))
-            .filter(|(value, deviation)| (value + deviation).is_finite())
+        Some((
+            value + kept * error + (1.0 - kept) * BIAS_KEPT * bias,
+            (self.variance * (1.0 - kept * kept)).sqrt(),
+        ))
+        .filter(|(value, deviation)| (value + deviation).is_finite())
     }
 }
 

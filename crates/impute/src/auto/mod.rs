@@ -1,9 +1,11 @@
 mod column;
 mod filter;
 mod helpers;
+mod hole;
 mod law;
 mod model;
 mod regression;
+mod root;
 mod source;
 #[cfg(test)]
 mod tests;
@@ -12,11 +14,12 @@ use serde::{Deserialize, Serialize};
 use topk_ids_model::{ComponentError, Interval, Repository, Schema};
 
 use self::column::Column;
+use self::hole::Hole;
 use self::model::{Guess, Model};
 use crate::provenance::{count, rounded};
 use crate::sample::{Sample, Snapshots};
 use crate::scatter::{self, MAX_JOINT, OUTCOMES, Prediction};
-use crate::{Forecast, Imputation, Imputer, IncompleteRow};
+use crate::{Block, Forecast, Imputation, Imputer, IncompleteRow};
 
 /// A model of the stream that learns as it goes, and needs no rules, no complete row and no warm-up.
 ///
@@ -40,34 +43,6 @@ pub struct Auto {
     left_out: usize,
 }
 
-/// The memo of one hole. Its covariances with the holes of its model, up to itself, follow it.
-struct Hole<'a> {
-    prediction: Prediction,
-    snapshot: u64,
-    gap: u32,
-    by_law: bool,
-    covariances: &'a [f64],
-}
-
-impl<'a> Hole<'a> {
-    fn all_in(mut memo: &'a [f64]) -> impl Iterator<Item = Self> {
-        std::iter::from_fn(move || {
-            let (&[centre, scale, low, high, snapshot, gap, by_law, nth], rest) =
-                memo.split_first_chunk()?;
-            let (covariances, rest) = rest.split_at(nth as usize + 1);
-            memo = rest;
-            let prediction = Prediction { centre, scale, limits: Interval::new(low, high) };
-            Some(Self {
-                prediction,
-                snapshot: snapshot as u64,
-                gap: gap as u32,
-                by_law: by_law > 0.0,
-                covariances,
-            })
-        })
-    }
-}
-
 impl Auto {
     /// Imputes the `ranked` columns of rows with `width` cells.
     ///
@@ -75,10 +50,13 @@ impl Auto {
     pub fn new(width: usize, ranked: &[usize], repository: Option<&Repository>) -> Self {
         let unranked: Vec<_> = (0..width).filter(|column| !ranked.contains(column)).collect();
         let model = |own: &[usize]| {
-            let helpers =
-                helpers::choose(own, &unranked, MAX_JOINT - own.len(), repository).into_iter();
-            let own = own.iter().map(|&column| Column::new(column, true));
-            Model::new(own.chain(helpers.map(|column| Column::new(column, false))).collect())
+            let helpers = helpers::choose(own, &unranked, MAX_JOINT - own.len(), repository);
+            let positions = [own, &helpers].concat();
+            let roots = repository.map(|repository| root::choose(&positions, repository));
+            let column = |(at, &position): (usize, &usize)| {
+                Column::new(position, at < own.len(), roots.as_ref().is_some_and(|roots| roots[at]))
+            };
+            Model::new(positions.iter().enumerate().map(column).collect())
         };
         let mut models: Vec<_> = ranked.chunks(MAX_JOINT).map(model).collect();
         if let Some(repository) = repository {
@@ -102,27 +80,27 @@ impl Imputer for Auto {
             model.step(row.cells, row.key);
             let (mut asked, mut count) = ([0; MAX_JOINT], 0);
             for nth in 0..model.holes().len() {
-                let column = model.columns[model.holes()[nth]].position;
+                let Column { position: column, is_root, .. } = model.columns[model.holes()[nth]];
                 if !row.holes.contains(&column) {
                     continue;
                 }
-                let Some(Guess { prediction, gap, by_law, errors }) = model.guess(nth, row.key)
+                let Some(Guess { prediction, gap, by_law, inherited, errors }) =
+                    model.guess(nth, row.key)
                 else {
                     continue;
                 };
                 let (snapshot, errors) = self.snapshots.of(errors);
-                forecast.bound(column, prediction.range(errors));
-                let Prediction { centre, scale, limits } = prediction;
-                forecast.remember(&[
-                    centre,
-                    scale,
-                    limits.low,
-                    limits.high,
-                    snapshot as f64,
-                    gap.into(),
-                    by_law.into(),
-                    count as f64,
-                ]);
+                let hole = Hole {
+                    prediction,
+                    snapshot,
+                    gap,
+                    by_law,
+                    is_root,
+                    inherited,
+                    covariances: &[],
+                };
+                forecast.bound(column, hole.range(errors));
+                forecast.remember(&hole.memo(count));
                 asked[count] = nth;
                 count += 1;
                 asked[..count]
@@ -136,9 +114,16 @@ impl Imputer for Auto {
     fn impute(&self, row: &IncompleteRow<'_>) -> Imputation {
         let holes: Vec<_> = row.holes.iter().copied().zip(Hole::all_in(row.memo)).collect();
         let block = |holes: &[(usize, Hole<'_>)]| {
+            let values = |hole: &Hole<'_>| hole.values(self.snapshots.get(hole.snapshot));
+            if let [(column, hole)] = holes {
+                return Block::single(*column, values(hole));
+            }
+            let values: Vec<_> = holes.iter().map(|(_, hole)| values(hole)).collect();
+            let unchanged = Prediction { centre: 0.0, scale: 1.0, limits: Interval::ALL };
             let spread: Vec<_> = holes
                 .iter()
-                .map(|(column, hole)| (*column, hole.prediction, self.snapshots.get(hole.snapshot)))
+                .zip(&values)
+                .map(|(hole, values)| (hole.0, unchanged, values))
                 .collect();
             scatter::block(&spread, |i, j| holes[i].1.covariances[j])
         };
@@ -165,19 +150,23 @@ impl Imputer for Auto {
             (false, names) => format!("a regression on earlier rows and on this row's {names}"),
         };
         let mut lines = vec![
-            format!("{source} predicts {}", rounded(centre)),
+            format!("{source} predicts {}", rounded(hole.as_read(centre))),
             format!("its source has had no reading of it for {}", count(hole.gap as usize, "row")),
             format!(
                 "the errors of recent, similar predictions spread it, at a scale of {}",
-                rounded(scale)
+                rounded(if hole.is_root {
+                    hole.as_read(centre + scale) - hole.as_read(centre)
+                } else {
+                    scale
+                })
             ),
         ];
         let range = hole.prediction.range(self.snapshots.get(hole.snapshot).range());
         if range.low == limits.low || range.high == limits.high {
             lines.push(format!(
                 "the column's readings so far limit it to {}..{}",
-                rounded(limits.low),
-                rounded(limits.high)
+                rounded(hole.as_read(limits.low)),
+                rounded(hole.as_read(limits.high))
             ));
         }
         lines

@@ -25,6 +25,8 @@ pub(super) struct Guess<'a> {
     /// The key's rows since the column was observed.
     pub(super) gap: u32,
     pub(super) by_law: bool,
+    /// The share of its variance that earlier rows of the gap have added up.
+    pub(super) inherited: f64,
     /// To spread the prediction by.
     pub(super) errors: &'a mut Sample,
 }
@@ -90,7 +92,10 @@ impl Model {
         // Sensors often start with a glitch, and everything is relative to the first reading.
         if self.columns.iter().any(Column::started_wild) {
             *self = Self::new(
-                self.columns.iter().map(|old| Column::new(old.position, old.is_ranked)).collect(),
+                self.columns
+                    .iter()
+                    .map(|old| Column::new(old.position, old.is_ranked, old.is_root))
+                    .collect(),
             );
         }
         if self.sources.len() <= key.index() {
@@ -196,7 +201,7 @@ impl Model {
                 continue;
             }
             if let Some(law) = &mut column.law {
-                law.learn(&self.values, value, &mut trail.law_error);
+                law.learn(&self.values, value, &mut trail.law_error, &mut trail.law_bias);
             }
             column.note_step(value - trail.last);
             let (error, deviation) = filter.leave_out(at, regression);
@@ -286,8 +291,13 @@ impl Model {
         let widening = widening(trail.unrest, self.surprise, self.observed_cells());
         let deviation =
             if self.regression.moves[at] { self.covariance(nth, nth).max(0.0).sqrt() } else { 0.0 };
+        let fresh = 1.0 / (self.regression.precision[(at, at)] * deviation * deviation);
+        let inherited = (1.0 - fresh.max(1.0 / f64::from(trail.gap))).max(0.0);
         let column = &mut self.columns[at];
-        let by_law = column.law.as_ref().and_then(|law| law.predict(&self.values, trail.law_error));
+        let by_law = column
+            .law
+            .as_ref()
+            .and_then(|law| law.predict(&self.values, trail.law_error, trail.law_bias));
         let (mut centre, mut scale) = (trail.last, deviation * widening);
         let is_ruled = by_law.is_some_and(|(_, own)| own < LAW_ADVANTAGE * deviation);
         match by_law {
@@ -305,6 +315,7 @@ impl Model {
             prediction,
             gap: trail.gap,
             by_law: is_ruled,
+            inherited: if is_ruled { 0.0 } else { inherited },
             errors: column.errors_near(trail.last),
         })
     }

@@ -52,6 +52,8 @@ pub(super) struct Trail {
     /// The running mean size of recent errors, in units of what the model expected.
     pub(super) unrest: f64,
     pub(super) law_error: LastError,
+    /// The running mean of the law's errors.
+    pub(super) law_bias: f64,
 }
 
 impl Trail {
@@ -66,6 +68,7 @@ impl Trail {
             gap: 0,
             unrest: 1.0,
             law_error: None,
+            law_bias: 0.0,
         }
     }
 

@@ -207,3 +207,23 @@ fn a_wide_row_keeps_its_best_helper_and_counts_those_left_out() {
     assert_eq!(feed.auto.measures(), [("columns_left_out", 4.0)]);
     assert_eq!(Auto::new(16, &[0], None).measures(), []);
 }
+
+#[test]
+fn a_concentration_is_modelled_as_its_root_and_imputed_as_read() {
+    let (mut feed, mut level) = (Feed::<3>::new(), 0.0_f64);
+    let row = |_| {
+        level = 0.95 * level + 0.4 * feed.noise();
+        [100.0 * level.exp(), feed.noise(), feed.noise().powi(4)]
+    };
+    let repository = Repository::from_rows((0..3000).map(row));
+    assert_eq!(root::choose(&[0, 1, 2], &repository), [true, false, false]);
+    let twins = Repository::from_rows(repository.rows().map(|row| [row[0], 2.0 * row[0]]));
+    assert_eq!(root::choose(&[0, 1], &twins), [false, false]);
+
+    feed.auto = Auto::new(3, &[0, 1, 2], Some(&repository));
+    for _ in 0..5 {
+        feed.push([200.0, 0.0, 0.1]);
+    }
+    let guess = feed.push([MISSING, 0.0, 0.1]).unwrap().mean();
+    assert!((guess - 200.0).abs() < 40.0, "{guess}");
+}

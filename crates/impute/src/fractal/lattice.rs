@@ -118,7 +118,8 @@ impl Lattice {
             level.clear();
             for (at, node) in (first..).zip(nodes).filter(|(_, node)| node.is_usable(cells)) {
                 // A node with no donor is passed over whatever its estimate, and looking costs far less.
-                let can_wait = node.estimate.get().is_none() && node.probed.load(Relaxed) < patience;
+                let can_wait =
+                    node.estimate.get().is_none() && node.probed.load(Relaxed) < patience;
                 if !(can_wait && rows_of(node).is_empty()) {
                     level.push((estimate_of(node), at));
                 }
