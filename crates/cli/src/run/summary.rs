@@ -32,6 +32,7 @@ pub(super) fn lines(
         .collect();
     // Where most rows are unranked, that is why answers are short, and no flag here would help.
     let advice = lengths.advice(stats.rows).filter(|_| 2 * stats.rows_unranked <= stats.rows);
+    let left_out = stats.imputer.get("columns_left_out").map_or(0, |&columns| columns as u64);
     let work = labelled([
         ("holes", holes(job, &stats)),
         ("left out", unless_zero(job.rows_filtered(), "row", "by --where")),
@@ -48,6 +49,7 @@ pub(super) fn lines(
             unless_zero(stats.rows_wild, "row", "with a time far ahead of the rows that followed"),
         ),
         ("unranked", unless_zero(stats.rows_beyond_gap, "row", "with a hole beyond --max-gap")),
+        ("left out", unless_zero(left_out, "unranked column", "that the imputer had no room for")),
         (
             "unranked",
             unless_zero(stats.rows_unranked - stats.rows_beyond_gap, "row", why_unranked(job)),

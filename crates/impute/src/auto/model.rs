@@ -25,6 +25,8 @@ pub(super) struct Guess<'a> {
     /// The key's rows since the column was observed.
     pub(super) gap: u32,
     pub(super) by_law: bool,
+    /// The share of its variance that earlier rows of the gap have added up.
+    pub(super) inherited: f64,
     /// To spread the prediction by.
     pub(super) errors: &'a mut Sample,
 }
@@ -90,14 +92,18 @@ impl Model {
         // Sensors often start with a glitch, and everything is relative to the first reading.
         if self.columns.iter().any(Column::started_wild) {
             *self = Self::new(
-                self.columns.iter().map(|old| Column::new(old.position, old.is_ranked)).collect(),
+                self.columns
+                    .iter()
+                    .map(|old| Column::new(old.position, old.is_ranked, old.is_root))
+                    .collect(),
             );
         }
         if self.sources.len() <= key.index() {
             self.sources.resize(key.index() + 1, None);
         }
         let mut source = self.sources[key.index()].take().unwrap_or_else(|| self.new_source());
-        self.lay_out(cells, &source);
+        self.read(cells);
+        self.lay_out(&source);
         self.filter.run(&self.regression, &source);
         self.surprise = self.filter.surprise(&self.regression);
         // Extreme values can overflow. The holes then keep their last values, and the fit skips the row.
@@ -106,7 +112,7 @@ impl Model {
             self.filter
                 .covariance
                 .refill(self.filter.solution.len(), |i, j| f64::from(u8::from(i == j)));
-            self.lay_out(cells, &source);
+            self.lay_out(&source);
             self.surprise = 0.0;
         } else if source.rows > 0 {
             self.learn(&mut source);
@@ -140,23 +146,28 @@ impl Model {
         1 + self.columns.len() * if self.has_peers { Part::ALL } else { Part::ALONE }
     }
 
+    /// Shows each column its reading, which must happen only once for a row.
+    fn read(&mut self, cells: &[f64]) {
+        self.values.clear();
+        self.values.extend(self.columns.iter_mut().map(|column| {
+            let cell = cells[column.position];
+            if cell.is_nan() { cell } else { column.observe(cell) }
+        }));
+    }
+
     /// Writes the row's vector, with each hole at its last value.
-    fn lay_out(&mut self, cells: &[f64], source: &Source) {
+    fn lay_out(&mut self, source: &Source) {
         let (width, length) = (self.columns.len(), self.length());
         let Filter { vector, holes, .. } = &mut self.filter;
         vector.resize(length, 1.0);
         holes.clear();
         self.peers.clear();
-        self.values.clear();
-        for (at, (column, trail)) in self.columns.iter_mut().zip(&source.trails).enumerate() {
-            let cell = cells[column.position];
-            let value = if cell.is_nan() {
+        for (at, (column, trail)) in self.columns.iter().zip(&source.trails).enumerate() {
+            let mut value = self.values[at];
+            if value.is_nan() {
                 holes.push(at);
-                trail.last
-            } else {
-                column.observe(cell)
-            };
-            self.values.push(if cell.is_nan() { cell } else { value });
+                value = trail.last;
+            }
             let peers = if self.keys > 1 {
                 (column.total - trail.last) / (self.keys - 1) as f64
             } else {
@@ -190,7 +201,7 @@ impl Model {
                 continue;
             }
             if let Some(law) = &mut column.law {
-                law.learn(&self.values, value, &mut trail.law_error);
+                law.learn(&self.values, value, &mut trail.law_error, &mut trail.law_bias);
             }
             column.note_step(value - trail.last);
             let (error, deviation) = filter.leave_out(at, regression);
@@ -280,8 +291,13 @@ impl Model {
         let widening = widening(trail.unrest, self.surprise, self.observed_cells());
         let deviation =
             if self.regression.moves[at] { self.covariance(nth, nth).max(0.0).sqrt() } else { 0.0 };
+        let fresh = 1.0 / (self.regression.precision[(at, at)] * deviation * deviation);
+        let inherited = (1.0 - fresh.max(1.0 / f64::from(trail.gap))).max(0.0);
         let column = &mut self.columns[at];
-        let by_law = column.law.as_ref().and_then(|law| law.predict(&self.values, trail.law_error));
+        let by_law = column
+            .law
+            .as_ref()
+            .and_then(|law| law.predict(&self.values, trail.law_error, trail.law_bias));
         let (mut centre, mut scale) = (trail.last, deviation * widening);
         let is_ruled = by_law.is_some_and(|(_, own)| own < LAW_ADVANTAGE * deviation);
         match by_law {
@@ -299,6 +315,7 @@ impl Model {
             prediction,
             gap: trail.gap,
             by_law: is_ruled,
+            inherited: if is_ruled { 0.0 } else { inherited },
             errors: column.errors_near(trail.last),
         })
     }
