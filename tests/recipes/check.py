@@ -70,16 +70,14 @@ def of_each(period: str) -> str:
 
 
 def pump() -> str:
-    def usual(statistic: str, name: str) -> str:
-        return f'{statistic}("{name}") FILTER (n <= 1000) OVER ()'
-
-    z_scores = (f'abs("{it}" - {usual("avg", it)}) / {usual("stddev_pop", it)}' for it in SENSORS)
+    z_scores = (f'abs("{it}" - avg("{it}") OVER ()) / stddev_pop("{it}") OVER ()' for it in SENSORS)
     return f"""
         SELECT n, greatest({", ".join(z_scores)}) AS score
         FROM (SELECT row_number() OVER () AS n, * FROM read_csv('skab_valves.csv.gz'))"""
 
 
 STATIONS = beijing("beijing_*.csv.gz", "PM2.5")
+AT_THE_END = "SELECT (max(n) OVER ())::VARCHAR AS report, n, score FROM rows"
 LAST = "arg_max(past.score, past.n)"
 THERMOMETERS = """
     SELECT row_number() OVER () AS n, time::TIMESTAMP AS time, id AS key, temperature_F AS score
@@ -94,7 +92,7 @@ RECIPES = [
     Recipe("specimens", THERMOMETERS, of_keys(24, LAST)),
     Recipe("streams", beijing("beijing_dongsi.csv.gz", "PM2.5"), of_each("week")),
     Recipe("streams", FLIGHTS, of_each("day")),
-    Recipe("streams", pump(), "SELECT (max(n) OVER ())::VARCHAR AS report, n, score FROM rows"),
+    Recipe("streams", pump(), AT_THE_END, k=100),
     Recipe(
         "streams",
         beijing("beijing_dongsi.csv.gz", "RAIN"),
