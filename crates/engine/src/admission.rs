@@ -1,3 +1,4 @@
+use serde::{Deserialize, Serialize};
 use topk_ids_model::{Distribution, Interval, KeyId};
 
 use crate::{Row, Time};
@@ -11,7 +12,7 @@ pub(crate) struct Admission<'a> {
 }
 
 /// What a row is given on arrival.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub(crate) struct Stamp {
     pub(crate) number: u64,
     pub(crate) key: KeyId,
@@ -22,6 +23,7 @@ pub(crate) struct Stamp {
 }
 
 /// An [`Admission`] that is kept for later.
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct HeldRow {
     pub(crate) stamp: Stamp,
     pub(crate) memo: Vec<f64>,

@@ -1,11 +1,12 @@
 use std::fmt;
 
 use topk_ids_impute::IncompleteRow;
-use topk_ids_model::{KeyId, Keys, Query, Schema};
+use topk_ids_model::{Query, Schema};
 
 use crate::admission::{Admission, Stamp};
 use crate::groups::{Cadence, Groups, UNGROUPED};
 use crate::max_gap::MaxGap;
+use crate::sources::Sources;
 use crate::timeline::Timeline;
 use crate::view::{Inquiry, Scoring};
 use crate::{
@@ -15,15 +16,12 @@ use crate::{
 /// The fewest rows between two chances for the imputer to free what no memo refers to.
 const RETAIN_INTERVAL: usize = 4096;
 
-/// Up to this many sources, a group stands in for its rows' keys.
-const GROUP_SOURCES: usize = 4096;
-
 /// A continuous top-k query over a stream of rows with holes. See the [crate] for an example.
 pub struct Engine {
     pub(crate) schema: Schema,
     pub(crate) query: Query,
     pub(crate) components: Vec<(ComponentKind, String)>,
-    pub(crate) keys: Keys,
+    pub(crate) sources: Sources,
     pub(crate) scoring: Scoring,
     pub(crate) inquiry: Inquiry,
     pub(crate) max_gap: Option<MaxGap>,
@@ -73,7 +71,7 @@ impl Engine {
             self.retain();
         }
 
-        let key = self.source_of(&row);
+        let key = self.sources.hear(row.key.or(row.group), number);
         let Scoring { imputer, scorer, .. } = &mut self.scoring;
         let (unobserved, forecast) = self.inquiry.open(scorer, row.cells, row.uncertain);
         imputer.arrive(&IncompleteRow::new(row.cells, unobserved.holes, key), forecast);
@@ -108,16 +106,6 @@ impl Engine {
         arrival
     }
 
-    #[inline]
-    fn source_of(&mut self, row: &Row<'_>) -> KeyId {
-        match (row.key, row.group) {
-            (None, Some(group)) if self.keys.count() >= GROUP_SOURCES => {
-                self.keys.find(group).unwrap_or(KeyId::NONE)
-            }
-            (key, group) => self.keys.id(key.or(group)),
-        }
-    }
-
     #[cold]
     fn retain(&mut self) {
         let in_windows = self.groups.all().flat_map(|(_, group)| group.ranking.memos());
@@ -127,6 +115,16 @@ impl Engine {
         self.scoring.imputer.retain(&mut memos.filter(|memo| !memo.is_empty()));
         // Waiting in proportion to the rows walked keeps the cost a row constant.
         self.next_retain = self.t() + (2 * rows).max(RETAIN_INTERVAL) as u64;
+
+        if self.sources.is_crowded() {
+            let in_windows = self.groups.all().flat_map(|(_, group)| group.ranking.sources());
+            let held = self.timeline.iter().flat_map(Timeline::held).map(|row| row.stamp.key);
+            self.sources.thin_out(in_windows.chain(held), |key| {
+                let agrees = self.scoring.imputer.forget(key);
+                self.max_gap.iter_mut().filter(|_| agrees).for_each(|gaps| gaps.forget(key));
+                agrees
+            });
+        }
     }
 
     /// Ends the stream. The reports that a slide still owes become due, the last of them partial.
@@ -215,6 +213,7 @@ impl Engine {
             rows_reduced: work.rows_reduced,
             keys_reduced: work.keys_reduced,
             groups: self.groups.len() as u64,
+            sources_forgotten: self.sources.forgotten,
             pruned: pruners.zip(pruned).collect(),
             imputer: self.scoring.imputer.measures().into_iter().collect(),
             ..self.stats.clone()

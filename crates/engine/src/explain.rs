@@ -103,7 +103,7 @@ impl Engine {
     pub fn explain(&mut self, row_number: u64) -> Result<Explanation, Error> {
         let (id, slot) = self.place_of(row_number)?;
         self.answer_in(id)?;
-        let Self { scoring, schema, keys, query, groups, .. } = self;
+        let Self { scoring, schema, sources, query, groups, .. } = self;
         let Group { name, ranking, .. } = groups.get_mut(id);
         let (entrant, entrants) = match &ranking.keys {
             Some(ranked) => {
@@ -115,7 +115,7 @@ impl Engine {
         let is_answer = ranking.listed.iter().any(|answer| answer.slot == entrant);
         // No work is counted and no entrant stored: a synopsis may rely on resolving rows only itself.
         let view = View { work: &mut Work::default(), ..ranking.split(scoring).1 };
-        let mut inquest = Inquest { view, keys, schema };
+        let mut inquest = Inquest { view, keys: &sources.keys, schema };
 
         let scores = inquest.scores_of(entrant);
         let mut rivalry = Rivalry::new(query, inquest.view.row(entrant).number, &scores);

@@ -46,6 +46,8 @@ pub(crate) struct Groups {
     pub(crate) cadence: Cadence,
     /// When to look at a named group again, since one of its rows grows too old then.
     wake_ups: Expiries<Time, GroupId>,
+    /// Scratch for `advance`.
+    woken: Vec<GroupId>,
     due: VecDeque<GroupId>,
     /// For each id, whether it is in `due`.
     is_due: Vec<bool>,
@@ -69,6 +71,7 @@ impl Groups {
             maker,
             cadence,
             wake_ups: Expiries::default(),
+            woken: Vec::new(),
             due: VecDeque::new(),
             is_due: vec![false],
             emptied: Vec::new(),
@@ -148,8 +151,11 @@ impl Groups {
         scoring: &Scoring,
         mut kept: Option<&mut Vec<HeldRow>>,
     ) {
-        let mut next = Some(UNGROUPED);
-        while let Some(id) = next {
+        let mut woken = std::mem::take(&mut self.woken);
+        woken.extend(std::iter::from_fn(|| self.wake_ups.pop(now)));
+        // The order of reports must not depend on how the wake-ups were queued.
+        woken.sort_unstable_by_key(|&id| self.groups[id].as_ref().map(|group| &group.name));
+        for id in [UNGROUPED].into_iter().chain(woken.drain(..)) {
             if let Some(Group { name, ranking, .. }) = self.groups[id].as_deref_mut() {
                 let any_left = ranking.advance(now, scoring, |store, slot| {
                     if let Some(kept) = &mut kept {
@@ -163,8 +169,8 @@ impl Groups {
                     self.make_due(id);
                 }
             }
-            next = self.wake_ups.pop(now);
         }
+        self.woken = woken;
     }
 
     #[inline]

@@ -42,6 +42,7 @@ mod reports;
 mod rivalry;
 mod row;
 mod scorer;
+mod sources;
 mod stats;
 mod store;
 mod timeline;
@@ -61,7 +62,7 @@ pub use topk_ids_model::{
     Distribution, Instance, Interval, MAX_MAGNITUDE, MISSING, Merit, Query, Repository, Rule,
     RuleSyntaxError, Schema, Semantics, UnknownColumn, UnknownSemantics, Within,
 };
-pub use topk_ids_window::{Extent, Time};
+pub use topk_ids_window::{Extent, Time, WallClock};
 
 /// The four traits that can be implemented from outside, and the types that they speak in.
 ///

@@ -1,3 +1,4 @@
+use serde::{Deserialize, Serialize};
 use topk_ids_model::KeyId;
 
 use crate::scorer::Term;
@@ -7,19 +8,25 @@ use crate::{Extent, Row, Time};
 pub(crate) struct MaxGap {
     longest: Extent,
     /// By key; `None` until its first row.
-    keys: Vec<Option<Readings>>,
+    pub(crate) keys: Vec<Option<Readings>>,
 }
 
 /// Moments are times, or else the key's rows counted as nanoseconds.
-struct Readings {
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Readings {
     rows: i64,
-    /// For each ranked column, the moment of its last value. Until there is one, the key's start.
-    last: Vec<Time>,
+    /// For each ranked column, the moments of its last two values, since one may be wild or out of
+    /// order. Until there are any, the key's start.
+    last: Vec<[Time; 2]>,
 }
 
 impl MaxGap {
     pub(crate) fn new(longest: Extent) -> Self {
         Self { longest, keys: Vec::new() }
+    }
+
+    pub(crate) fn forget(&mut self, key: KeyId) {
+        self.keys.get_mut(key.index()).map(Option::take);
     }
 
     /// Follows a row, and returns whether one of its `holes` is beyond the longest gap.
@@ -34,7 +41,8 @@ impl MaxGap {
             self.keys.resize_with(key.index() + 1, || None);
         }
         let time = row.time.filter(|_| self.longest.duration().is_some());
-        let start = || Readings { rows: 0, last: vec![time.unwrap_or_default(); ranked.len()] };
+        let start =
+            || Readings { rows: 0, last: vec![[time.unwrap_or_default(); 2]; ranked.len()] };
         let readings = self.keys[key.index()].get_or_insert_with(start);
         readings.rows += 1;
         let now = time.unwrap_or(Time::from_nanos(readings.rows));
@@ -45,9 +53,10 @@ impl MaxGap {
         let mut exceeds = false;
         for (term, last) in ranked.iter().zip(&mut readings.last) {
             if holes.contains(&term.column) {
-                exceeds |= now.since(*last) > longest;
-            } else {
-                *last = now;
+                let latest = last.iter().copied().filter(|&moment| moment <= now).max();
+                exceeds |= latest.is_some_and(|latest| now.since(latest) > longest);
+            } else if last[0] != now {
+                *last = [now, last[0]];
             }
         }
         exceeds

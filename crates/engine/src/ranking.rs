@@ -1,7 +1,7 @@
 use std::collections::BTreeSet;
 use std::num::NonZeroU64;
 
-use topk_ids_model::{ComponentError, Merit};
+use topk_ids_model::{ComponentError, KeyId, Merit};
 use topk_ids_synopsis::{Effect, Ranked, Slot, WindowSynopsis};
 use topk_ids_window::Window;
 
@@ -258,6 +258,12 @@ impl Ranking {
     /// The memos of the rows that may yet be imputed or explained, which a resolved row may too.
     pub(crate) fn memos(&self) -> impl Iterator<Item = &[f64]> {
         self.window.rows().map(|&slot| &self.store.extras(slot).memo[..])
+    }
+
+    /// The keys that it refers to, some of them many times.
+    pub(crate) fn sources(&self) -> impl Iterator<Item = KeyId> {
+        let rows = self.window.rows().chain(&self.reported).map(|&slot| self.store.head(slot).key);
+        rows.chain(self.keys.iter().flat_map(|keys| keys.ids()))
     }
 
     pub(crate) fn pruned(&self) -> &[u64] {

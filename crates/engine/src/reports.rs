@@ -143,7 +143,7 @@ impl Engine {
 
     #[inline]
     fn answers<'a>(&'a self, group: &'a Group, ranked: &'a [Ranked]) -> Answers<'a> {
-        let rows = Rows { store: &group.ranking.store, keys: &self.keys };
+        let rows = Rows { store: &group.ranking.store, keys: &self.sources.keys };
         let mut report = Report {
             t: self.t(),
             group: group.name.as_deref(),
@@ -160,8 +160,10 @@ impl Engine {
         if let Some(timeline) = &self.timeline
             && let Some(slides) = &timeline.slides
         {
-            (report.t, report.start, report.end) = (slides.newest, slides.start(), slides.end);
-            report.is_partial = timeline.now() < slides.end;
+            let period = slides.position.period;
+            report.t = slides.position.newest;
+            (report.start, report.end) = (period.and_then(|it| it.start), period.map(|it| it.end));
+            report.is_partial = timeline.now() < report.end;
         } else if let Extent::Rows(rows) = slide {
             let is_own = matches!(self.groups.cadence, Cadence::OwnRows(_));
             let counted = if is_own { group.ranking.window.admitted() } else { self.t() };

@@ -39,8 +39,7 @@ impl<'a> Row<'a> {
 
     /// Ranks it among the rows of this group alone, in a window of their own.
     ///
-    /// A row with no [`key`](Self::key) is imputed as if its group were its source, for the first 4,096
-    /// groups. What an imputer learns of a source is never forgotten, so later groups share one.
+    /// A row with no [`key`](Self::key) is imputed as if its group were its source.
     #[inline]
     pub fn group(self, group: impl Into<Option<&'a str>>) -> Self {
         Self { group: group.into(), ..self }

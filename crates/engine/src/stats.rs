@@ -30,6 +30,8 @@ pub struct Stats {
     pub keys_reduced: u64,
     /// The groups that hold memory now.
     pub groups: u64,
+    /// Sources that were forgotten, because over 16,384 were silent.
+    pub sources_forgotten: u64,
     /// The rows that each pruner ruled out, by its name.
     pub pruned: BTreeMap<String, u64>,
     /// What the imputer [measures](crate::component::Imputer::measures) of its own work.

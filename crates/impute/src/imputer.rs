@@ -8,7 +8,7 @@ use crate::Imputation;
 /// range could matter are ever [imputed](Self::impute), possibly thousands of rows later. The result
 /// must not depend on when: whatever it needs of a state that moves goes in the row's memo.
 ///
-/// One imputer can serve many windows, on many threads: only `arrive` and `retain` change it.
+/// One imputer can serve many windows, on many threads: only `arrive`, `retain` and `forget` change it.
 pub trait Imputer: Send + Sync {
     /// Sees every row of the stream, in order, complete or not.
     ///
@@ -36,6 +36,13 @@ pub trait Imputer: Send + Sync {
         let _ = memos;
     }
 
+    /// Drops what it knows of a source that has long been silent, and returns `true` if it will take the
+    /// next row with this `key` for a new source's. If not, every name is kept for good.
+    fn forget(&mut self, key: KeyId) -> bool {
+        let _ = key;
+        false
+    }
+
     /// Lines of plain words on where the distribution of the hole in `column` came from.
     ///
     /// The row is one that could be [imputed](Self::impute), and carries its memo.
@@ -61,9 +68,13 @@ pub trait Imputer: Send + Sync {
     }
 }
 
-/// `save` and `restore` for an [`Imputer`] that learns nothing from the stream.
+/// `forget`, `save` and `restore` for an [`Imputer`] that learns nothing from the stream.
 macro_rules! nothing_to_save {
     () => {
+        fn forget(&mut self, _: topk_ids_model::KeyId) -> bool {
+            true
+        }
+
         fn save(&self) -> Option<Vec<u8>> {
             Some(Vec::new())
         }

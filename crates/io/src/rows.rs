@@ -173,7 +173,8 @@ impl RowReader {
         }
         let Self { table, record, notify, .. } = self;
         row.line = record.line;
-        row.time = self.times.as_mut().map(|times| times.read(table, record)).transpose()?;
+        row.time =
+            self.times.as_mut().map(|times| times.read(table, record, notify)).transpose()?;
         row.cells.clear();
         row.cells.resize(self.width, MISSING);
         row.uncertain.clear();

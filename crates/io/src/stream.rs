@@ -21,18 +21,20 @@ pub(crate) struct Stream {
 enum Order {
     /// One file, as it comes.
     AsRead,
-    Merged(Merge),
+    Merged(Box<Merge>),
     /// All rows of all files, once the first is asked for.
     Sorted(Option<std::vec::IntoIter<OwnedRow>>),
 }
 
 /// Takes the earliest of the files' next rows; of equals, that of the file that was named first.
 ///
-/// A row is due no later than the one after it in its file, or one wild time would hold that file back
-/// for good. A feed's row cannot wait for that.
+/// A row that is ahead of its file is due with the row after it, or one wild time would hold that file
+/// back for good. A feed's row cannot wait to be judged so.
 struct Merge {
-    /// Up to two for each file.
+    /// Up to three for each file.
     next_rows: Vec<VecDeque<OwnedRow>>,
+    /// When each file's last row was due.
+    last_due: Vec<Option<Time>>,
     /// The buffers of the row that was handed out before.
     spare: OwnedRow,
     earliest: BinaryHeap<Reverse<(Option<Time>, usize)>>,
@@ -77,12 +79,13 @@ impl Stream {
         let order = match readers.len() {
             _ if settings.sort => Order::Sorted(None),
             1 => Order::AsRead,
-            files => Order::Merged(Merge {
+            files => Order::Merged(Box::new(Merge {
                 next_rows: vec![VecDeque::new(); files],
+                last_due: vec![None; files],
                 spare: OwnedRow::default(),
                 earliest: BinaryHeap::new(),
                 unread: (0..files).rev().collect(),
-            }),
+            })),
         };
         let progress = Progress::of_all(readers.iter().map(|reader| reader.table().progress()));
         Ok((Self { readers, order, progress }, layout))
@@ -131,12 +134,16 @@ impl Merge {
     fn read(&mut self, readers: &mut [RowReader], row: &mut OwnedRow) -> Result<bool, Error> {
         while let Some(file) = self.unread.pop() {
             let (reader, rows) = (&mut readers[file], &mut self.next_rows[file]);
-            let wanted = if reader.table().progress().is_feed() { 1 } else { 2 };
+            let wanted = if reader.table().progress().is_feed() { 1 } else { 3 };
             while rows.len() < wanted && reader.read(&mut self.spare)? {
                 rows.push_back(std::mem::take(&mut self.spare));
             }
-            self.earliest
-                .extend(rows.iter().map(|row| row.time).min().map(|due| Reverse((due, file))));
+            let Some(first) = rows.front() else { continue };
+            let later = rows.iter().skip(1).map(|row| row.time);
+            let is_ahead =
+                later.clone().all(|time| (self.last_due[file]..first.time).contains(&time));
+            self.last_due[file] = later.min().filter(|_| is_ahead).unwrap_or(first.time);
+            self.earliest.push(Reverse((self.last_due[file], file)));
         }
         let Some(Reverse((_, file))) = self.earliest.pop() else { return Ok(false) };
         let next = self.next_rows[file].pop_front().expect("a file is due for a row that was read");

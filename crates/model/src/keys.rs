@@ -1,7 +1,8 @@
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 /// A source of rows, such as one sensor. Ids are dense, so they can index a `Vec`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct KeyId(u32);
 
 impl KeyId {
@@ -15,12 +16,13 @@ impl KeyId {
     }
 }
 
-/// The names of the sources seen so far.
-#[derive(Clone, Debug, Default)]
+/// The names of the sources that are known.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Keys {
     /// The name of `KeyId(n)` is at `n - 1`.
-    names: Vec<Box<str>>,
+    names: Vec<Option<Box<str>>>,
     ids: FxHashMap<Box<str>, KeyId>,
+    free: Vec<KeyId>,
 }
 
 impl Keys {
@@ -31,25 +33,30 @@ impl Keys {
         if let Some(&id) = self.ids.get(name) {
             return id;
         }
-        self.names.push(name.into());
-        let id = KeyId(self.names.len() as u32);
+        let id = self.free.pop().unwrap_or_else(|| {
+            self.names.push(None);
+            KeyId(self.names.len() as u32)
+        });
+        self.names[id.index() - 1] = Some(name.into());
         self.ids.insert(name.into(), id);
         id
     }
 
-    /// The id of `name`, if it has one.
-    pub fn find(&self, name: &str) -> Option<KeyId> {
-        self.ids.get(name).copied()
-    }
-
-    /// How many names there are.
-    #[inline]
-    pub fn count(&self) -> usize {
-        self.names.len()
-    }
-
     /// The name behind `id`.
     pub fn name(&self, id: KeyId) -> Option<&str> {
-        Some(&self.names[id.index().checked_sub(1)?])
+        self.names[id.index().checked_sub(1)?].as_deref()
+    }
+
+    /// The ids that have names, in no particular order.
+    pub fn ids(&self) -> impl ExactSizeIterator<Item = KeyId> {
+        self.ids.values().copied()
+    }
+
+    /// Forgets the name behind `id`, which a new name may then take.
+    pub fn remove(&mut self, id: KeyId) {
+        if let Some(name) = id.index().checked_sub(1).and_then(|at| self.names[at].take()) {
+            self.ids.remove(&name);
+            self.free.push(id);
+        }
     }
 }

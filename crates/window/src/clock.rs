@@ -1,15 +1,18 @@
 use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
+
 use crate::Time;
 
-/// One row refutes a jump if it lies this many reaches behind it. A shorter jump takes two.
+/// One row refutes a jump if it lies this many reaches behind it. A shorter jump takes two, as
+/// does the first row, since the second is as likely to be wrong.
 const WILD_REACHES: u32 = 100;
 
 /// The time of a stream whose rows may be out of order, and now and then plain wrong.
 ///
 /// It is the latest time that a row has shown. But a *jump* that would empty the windows is in doubt
-/// until another row comes near it. If rows go on from the earlier time instead, it is taken back.
-#[derive(Clone, Debug)]
+/// until another time comes near it. If rows go on from the earlier time instead, it is taken back.
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Clock {
     now: Option<Time>,
     /// The shortest step that is a jump.
@@ -18,7 +21,7 @@ pub struct Clock {
     jump: Option<Jump>,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 struct Jump {
     /// `None` for the first row.
     from: Option<Time>,
@@ -41,6 +44,8 @@ pub enum Pace {
 pub enum Evidence {
     /// The jump stands.
     Confirms,
+    /// It has the very time of the jump, as when a sensor repeats itself, and stands or falls with it.
+    Repeats,
     /// Either the jump is wrong or this row is late. The next such row refutes the jump.
     Doubts,
     /// The jump is wrong, and the clock is back where it was.
@@ -71,12 +76,15 @@ impl Clock {
     pub fn weigh(&mut self, time: Time) -> Option<Evidence> {
         let jump = self.jump.as_mut()?;
         let behind = self.now?.since(time);
-        if behind < self.reach {
+        let is_wild = jump.from.is_some() && behind >= self.reach.saturating_mul(WILD_REACHES);
+        if self.now == Some(time) {
+            Some(Evidence::Repeats)
+        } else if behind < self.reach {
             self.confirm();
             Some(Evidence::Confirms)
         } else if jump.from.is_some_and(|from| from.since(time) >= self.reach) {
             None
-        } else if jump.is_doubted || behind >= self.reach.saturating_mul(WILD_REACHES) {
+        } else if jump.is_doubted || is_wild {
             (self.now, self.jump) = (jump.from, None);
             Some(Evidence::Refutes)
         } else {
@@ -133,7 +141,13 @@ mod tests {
     fn two_rows_refute_a_short_jump_and_one_a_wild_one() {
         assert_eq!(readings(&[0, 1, 100, 2, 3]), [0, 1, 100, 100, 3]);
         assert_eq!(readings(&[0, 1, 5000, 2]), [0, 1, 5000, 2]);
-        assert_eq!(readings(&[5000, 1, 2]), [5000, 1, 2]);
+        assert_eq!(readings(&[0, 1, 5000, 5000, 2]), [0, 1, 5000, 5000, 2]);
+    }
+
+    #[test]
+    fn the_third_row_decides_between_the_first_two() {
+        assert_eq!(readings(&[5000, 1, 2]), [5000, 5000, 2]);
+        assert_eq!(readings(&[5000, 1, 5001]), [5000, 5000, 5001]);
     }
 
     #[test]

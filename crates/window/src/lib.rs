@@ -12,6 +12,6 @@ mod window;
 
 pub use clock::{Clock, Evidence, Pace};
 pub use expiries::Expiries;
-pub use periods::Periods;
+pub use periods::{Period, Periods, WallClock};
 pub use time::{Extent, Time};
 pub use window::{Admitted, Window};

@@ -44,16 +44,71 @@ fn weeks_start_on_monday_and_the_last_is_marked() {
 #[test]
 fn days_are_local_when_the_clocks_change() {
     let dir = log(
-        "time,x 2023-10-28T23:30+02:00,1 2023-10-29T00:30+02:00,2 2023-10-29T23:30+01:00,3 2023-10-30T00:30+01:00,4",
+        "time,id,x 2023-10-28T23:30+02:00,a,1 2023-10-29T02:50+02:00,a,5 2023-10-29T02:00+01:00,b,2 \
+         2023-10-29T02:10+01:00,a,3 2023-10-29T23:30+01:00,b,4 2023-10-30T00:30+01:00,a,6",
     );
-    let days = "--window 1d --slide 1d --emit every";
-    assert_eq!(each(&run(&dir, days).ok(), "row"), json!([[1], [3, 2], [4]]));
+    let days = "--window 1d --slide 1d --lateness 5m --emit every";
+    let local =
+        run(&dir, &format!("{days} --timezone Europe/Berlin --key id --rank-keys last")).ok();
+    assert_eq!(each(&local, "row"), json!([[1], [5, 4], [6]]));
+    assert_eq!(headings(&local, "start")[1], "2023-10-29T00:00:00+02:00");
+    assert_eq!(headings(&local, "end")[1], "2023-10-30T00:00:00+01:00");
+    let fixed = run(&dir, days).ok().says(&["line 4", "--timezone"]);
+    assert_eq!(each(&fixed, "row"), json!([[1], [2, 4, 3], [6, 5]]));
+}
+
+#[test]
+fn tumbling_windows_hold_each_row_once_across_both_changes() {
+    let quarters = |from: i64| (0..200).map(move |quarter| format!(" {},1", from + 900 * quarter));
+    let dir = log(&format!(
+        "time,x{}",
+        quarters(1_679_700_000).chain(quarters(1_698_450_000)).collect::<String>()
+    ));
+    for slide in
+        ["45m", "1h", "90m", "2h", "2h --align 02:30", "8h --align 06:00", "1d --align 02:00"]
+    {
+        let length = slide.split(' ').next().unwrap();
+        let flags = format!(
+            "-k 999 --window {length} --slide {slide} --timezone Europe/Berlin --emit every"
+        );
+        let mut rows: Vec<Vec<u64>> =
+            serde_json::from_value(each(&run(&dir, &flags).ok(), "row")).unwrap();
+        rows.iter_mut().for_each(|window| window.reverse());
+        assert_eq!(rows.concat(), Vec::from_iter(1..=400), "{slide}");
+    }
+}
+
+#[test]
+fn a_time_from_1970_costs_no_other_row() {
+    let dir = log("time,x 36000,1 39540,99 0,5 39660,2")
+        .file("other.csv", "time,x\n36030,1\n36060,1\n39600,1\n");
     assert_eq!(
-        each(&run(&dir, &format!("{days} --timezone UTC")).ok(), "row"),
-        json!([[2, 1], [4, 3]])
+        each(&run(&dir, "other.csv --window 15m -k 1 --emit final").ok(), "score"),
+        json!([[99.0]])
     );
-    let hours = run(&dir, "--window 6h --slide 6h --emit every").ok();
-    assert_eq!(headings(&hours, "end")[0], "2023-10-29T00:00:00+02:00");
+    let second = log("time,x 900000,99 0,5 900060,2");
+    assert_eq!(each(&run(&second, "--window 1h --emit final").ok(), "score"), json!([[99.0, 2.0]]));
+}
+
+#[test]
+fn a_wild_time_is_caught_when_repeated_or_sorted_last() {
+    let dir = log("time,x 0,1 60,2 9000000,9 9000000,9 120, 9000, 9060,3");
+    let read = run(&dir, "--window 3h --imputer zero --max-gap 1h --emit final").ok();
+    assert_eq!(each(&read.says(&["2 rows with a time far ahead"]), "row"), json!([[7, 2, 1, 5]]));
+    run(&dir, "--window 3h --sort").ok().says(&["ends on the time of row 6", "--where"]);
+}
+
+#[test]
+fn where_reads_its_values_as_the_file_reads_its_cells() {
+    let dir = workdir().file("log.csv", "date;x\n14/03/2004;20,4\n15/03/2004;3\n01/04/2004;20,6\n");
+    let scores =
+        |condition| each(&run(&dir, &format!("--emit final --where '{condition}'")).ok(), "score");
+    assert_eq!(
+        (scores("x > 20,5"), scores("date >= 2004-03-15")),
+        (json!([[20.6]]), json!([[20.6, 3.0]]))
+    );
+    run(&dir, "--where 'x > high'").fails(2, &["with a number"]);
+    run(&dir, "--where 'date < 15/03/2004'").fails(2, &["2024-03-15"]);
 }
 
 #[test]

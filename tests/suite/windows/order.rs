@@ -47,7 +47,8 @@ proptest! {
         at in 2..12_usize,
         wild in prop_oneof![Just(1_000_000), Just(i64::MAX)],
     ) {
-        prop_assume!(at < rows.len());
+        // Until a second time confirms the first, no row is surely late.
+        prop_assume!(at < rows.len() && rows[..at].iter().any(|row| row.second != rows[0].second));
         let now = rows[..at].iter().map(|row| row.second).max().unwrap();
         let with = |second| {
             let (odd, next) = (Reading { second, ..rows[0].clone() }, Reading { second: now, ..rows[at].clone() });
@@ -132,6 +133,25 @@ fn idle_groups_are_released_whatever_is_read() {
             }
             assert!(engine.groups().contains(&"999".to_owned()));
         }
+    }
+}
+
+#[test]
+fn silent_sources_are_forgotten_and_their_ids_start_afresh() {
+    for imputer in ["auto", "last", "constraint"] {
+        let mut engine = Engine::builder(["a"]).window(1).imputer(imputer).build().unwrap();
+        let mut push = |name: &str, cell: f64| {
+            engine.push(Row::new(&[cell]).key(name)).unwrap();
+            let answer = engine.answer().unwrap().next().unwrap();
+            assert_eq!(answer.row.key(), Some(name));
+            answer.score
+        };
+        for source in (0..60_000).map(|row| row / 2) {
+            push(&source.to_string(), if source < 15_000 { 1000.0 } else { 0.0 });
+        }
+        // It takes an id whose last owner read 1000.
+        assert!(push("new", f64::NAN) < 900.0, "{imputer}");
+        assert!((8000..30_000 - 16_384).contains(&engine.stats().sources_forgotten), "{imputer}");
     }
 }
 

@@ -84,7 +84,9 @@ pub(super) fn streams(question: &Question) -> impl Strategy<Value = Vec<Reading>
         for (step, lag, key, group, cells) in rows {
             let lag = if may_lag && !has_jumped { lag } else { 0 };
             let second = if lag > 0 { now - lag } else { now + step };
-            has_jumped = readings.is_empty() || second - now >= shortest_jump;
+            has_jumped = readings.is_empty()
+                || second - now >= shortest_jump
+                || (has_jumped && second == now);
             now = now.max(second);
             readings.push(Reading { second, key, group: GROUPS[group % groups], cells });
         }

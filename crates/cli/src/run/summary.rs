@@ -66,6 +66,14 @@ pub(super) fn lines(
             "reduced",
             unless_zero(stats.keys_reduced, "score", &format!("of keys to {bins} instances")),
         ),
+        (
+            "forgotten",
+            unless_zero(
+                stats.sources_forgotten,
+                "source",
+                "that had been silent longest, to bound memory",
+            ),
+        ),
         ("pruned", pruned.join(", ")),
         ("few answers", advice.unwrap_or_default()),
     ]);

@@ -9,6 +9,7 @@ use crate::groups::Groups;
 use crate::max_gap::MaxGap;
 use crate::registry::{Assembly, ImputerInputs};
 use crate::scorer::{Scorer, Weight};
+use crate::sources::Sources;
 use crate::view::{Inquiry, Scoring};
 use crate::{BuildError, Engine, Stats};
 
@@ -28,7 +29,9 @@ impl EngineBuilder {
             schema: self.schema.clone(),
             query: self.query,
             components: assembly.into_names(),
-            keys: self.repository.as_ref().map(|past| past.keys().clone()).unwrap_or_default(),
+            sources: Sources::new(
+                self.repository.as_ref().map(|past| past.keys().clone()).unwrap_or_default(),
+            ),
             scoring,
             inquiry: Inquiry::new(width),
             max_gap: windows.max_gap.map(MaxGap::new),

@@ -7,7 +7,7 @@ use std::time::Duration;
 use topk_ids_model::{Query, Repository, Rule, Schema, Semantics};
 
 use self::windows::Windows;
-use crate::{Combine, Extent, KeyScore, Method, Registry, Scale, Time};
+use crate::{Combine, Extent, KeyScore, Method, Registry, Scale, Time, WallClock};
 
 /// The settings of an [`Engine`](crate::Engine). All have defaults, and [`build`](Self::build) checks them.
 ///
@@ -136,6 +136,13 @@ impl EngineBuilder {
     /// or Monday for whole weeks, where times count from 1970.
     pub fn align(mut self, align: Time) -> Self {
         self.windows.align = Some(align);
+        self
+    }
+
+    /// The clocks on which a [`slide`](Self::slide) and its [`align`](Self::align) are read, so that a day
+    /// ends at their midnight even when it has 23 or 25 hours. By default they show UTC.
+    pub fn wall_clock(mut self, wall_clock: impl WallClock + 'static) -> Self {
+        self.windows.wall_clock = Some(Arc::new(wall_clock));
         self
     }
 

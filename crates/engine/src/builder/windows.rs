@@ -1,4 +1,5 @@
 use std::num::NonZeroU64;
+use std::sync::Arc;
 use std::time::Duration;
 
 use topk_ids_window::Periods;
@@ -7,15 +8,16 @@ use super::EngineBuilder;
 use crate::groups::Cadence;
 use crate::ranking::Shape;
 use crate::timeline::Timeline;
-use crate::{BuildError, Extent, KeyScore, Time};
+use crate::{BuildError, Extent, KeyScore, Time, WallClock};
 
 /// The settings that say which rows are ranked together, and when.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Windows {
     pub(super) window: Option<Extent>,
     pub(super) per_key: Option<u64>,
     pub(super) slide: Option<Extent>,
     pub(super) align: Option<Time>,
+    pub(super) wall_clock: Option<Arc<dyn WallClock>>,
     pub(super) lateness: Option<Duration>,
     pub(super) rank_keys: Option<KeyScore>,
     pub(super) max_gap: Option<Extent>,
@@ -79,9 +81,10 @@ impl Windows {
 
     pub(super) fn timeline(&self) -> Option<Timeline> {
         Some(match self.slide_time() {
-            Some(slide) => {
-                Timeline::sliding(Periods::new(slide, self.align), self.length(), self.lateness)
-            }
+            Some(slide) => Timeline::sliding(
+                Periods::new(slide, self.length(), self.align, self.wall_clock.clone()),
+                self.lateness,
+            ),
             None => Timeline::continuous(self.length()?, self.lateness),
         })
     }

@@ -51,6 +51,10 @@ impl RankedKeys {
         self.keys.get(&key).filter(|ranked| !ranked.is_changed).map(|ranked| ranked.slot)
     }
 
+    pub(crate) fn ids(&self) -> impl Iterator<Item = KeyId> {
+        self.keys.keys().copied()
+    }
+
     /// The slots that the synopsis has.
     pub(crate) fn slots(&self) -> impl Iterator<Item = Slot> {
         self.keys.values().filter(|ranked| !ranked.is_changed).map(|ranked| ranked.slot)

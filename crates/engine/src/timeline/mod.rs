@@ -4,6 +4,7 @@ mod slides;
 
 use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
 use topk_ids_window::{Clock, Evidence, Pace, Periods};
 
 pub(crate) use self::slides::Slides;
@@ -45,13 +46,15 @@ pub(crate) struct Timeline {
 }
 
 /// What hangs on a jump of the clock that may yet be taken back.
-#[derive(Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 struct Doubt {
     /// The number of the row that jumped.
     row: u64,
-    /// With slides that row waits, so that it closes no window.
-    waiting: Option<HeldRow>,
-    /// Without, it enters at once, and these are the rows that it pushed out.
+    /// How many later rows have its very time.
+    repeats: u64,
+    /// With slides these rows wait, so that they close no window.
+    waiting: Vec<HeldRow>,
+    /// Without, they enter at once, and these are the rows that they pushed out.
     pushed_out: Vec<HeldRow>,
     /// A row that is late if the jump stands.
     stray: Option<HeldRow>,
@@ -64,17 +67,13 @@ impl Timeline {
         Self::new(Clock::new(length, lateness.map_or(inside, |given| given.min(inside))), None)
     }
 
-    /// For windows that are reported at the end of each period, and have a `length` if they are in time.
-    pub(crate) fn sliding(
-        periods: Periods,
-        length: Option<Duration>,
-        lateness: Option<Duration>,
-    ) -> Self {
+    /// For windows that are reported at the end of each period.
+    pub(crate) fn sliding(periods: Periods, lateness: Option<Duration>) -> Self {
         let wait = lateness.unwrap_or_default();
         // A row in each period is no jump, however it lies in its period.
-        let reach = periods.slide().max(length.unwrap_or_default()).saturating_mul(2);
+        let reach = periods.slide().max(periods.length().unwrap_or_default()).saturating_mul(2);
         let clock = Clock::new(reach.saturating_add(wait), lateness.unwrap_or(Duration::MAX));
-        Self::new(clock, Some(Slides::new(periods, length, wait)))
+        Self::new(clock, Some(Slides::new(periods, wait)))
     }
 
     fn new(clock: Clock, slides: Option<Slides>) -> Self {
@@ -92,6 +91,13 @@ impl Timeline {
         if let Some(evidence) = self.clock.weigh(time) {
             match evidence {
                 Evidence::Confirms => self.confirm(groups, scoring),
+                Evidence::Repeats => {
+                    self.doubt.repeats += 1;
+                    if self.slides.is_some() {
+                        self.doubt.waiting.push(row.hold());
+                        return Arrival::InTime;
+                    }
+                }
                 Evidence::Doubts => {
                     self.doubt.stray = Some(row.hold());
                     return Arrival::InDoubt;
@@ -115,7 +121,7 @@ impl Timeline {
                 slides.place(row, groups, scoring)
             }
             (Pace::Jump, Some(_)) => {
-                (self.doubt.row, self.doubt.waiting) = (row.stamp.number, Some(row.hold()));
+                (self.doubt.row, self.doubt.waiting) = (row.stamp.number, vec![row.hold()]);
             }
             (Pace::Late | Pace::OnTime, _) => {
                 self.rows_late += 1;
@@ -130,8 +136,8 @@ impl Timeline {
     pub(crate) fn confirm(&mut self, groups: &mut Groups, scoring: &Scoring) {
         self.clock.confirm();
         let Doubt { waiting, stray, .. } = std::mem::take(&mut self.doubt);
-        if let Some((slides, row)) = self.slides.as_mut().zip(waiting) {
-            slides.place(&row.admission(), groups, scoring);
+        if let Some(slides) = &mut self.slides {
+            waiting.iter().for_each(|row| slides.place(&row.admission(), groups, scoring));
         }
         if let Some(stray) = stray {
             self.accept(&stray.admission(), groups, scoring);
@@ -145,10 +151,10 @@ impl Timeline {
         groups: &mut Groups,
         scoring: &Scoring,
     ) -> Arrival {
-        let Doubt { row, mut pushed_out, stray, .. } = std::mem::take(&mut self.doubt);
-        self.rows_wild += 1;
+        let Doubt { row, repeats, mut pushed_out, stray, .. } = std::mem::take(&mut self.doubt);
+        self.rows_wild += 1 + repeats;
         if self.slides.is_none() {
-            // The jump left no row but its own.
+            // The jump left no row but those with its time.
             groups.advance(Time::MAX, scoring, None);
             pushed_out.sort_unstable_by_key(|row| row.stamp.number);
             pushed_out.iter().for_each(|row| groups.admit(&row.admission(), scoring));
@@ -173,7 +179,7 @@ impl Timeline {
     /// The rows that are in no window, and may yet enter one.
     pub(crate) fn held(&self) -> impl Iterator<Item = &HeldRow> {
         let Doubt { waiting, pushed_out, stray, .. } = &self.doubt;
-        let early = self.slides.iter().flat_map(Slides::early);
+        let early = self.slides.iter().flat_map(|slides| slides.position.early.values());
         waiting.iter().chain(pushed_out).chain(stray).chain(early)
     }
 }

@@ -1,7 +1,8 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use topk_ids_window::Periods;
+use serde::{Deserialize, Serialize};
+use topk_ids_window::{Period, Periods};
 
 use crate::Time;
 use crate::admission::{Admission, HeldRow};
@@ -10,47 +11,46 @@ use crate::view::Scoring;
 
 /// The windows of a slide in time. The groups hold one of them at a time, and rows beyond its end wait.
 pub(crate) struct Slides {
-    periods: Periods,
-    /// Of a window, unless it counts rows.
-    length: Option<Duration>,
+    pub(super) periods: Periods,
     /// How long after its end a window stays open for late rows.
     wait: Duration,
-    /// Of the window that the groups hold; `None` before the first.
-    pub(crate) end: Option<Time>,
+    pub(crate) position: Position,
+}
+
+/// How far a slide has come.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Position {
+    /// The window that the groups hold; `None` before the first.
+    pub(crate) period: Option<Period>,
     /// Whether that window still takes rows. Once it does not, its reports are due.
     is_open: bool,
     /// The rows beyond its end, by time and number.
-    early: BTreeMap<(Time, u64), HeldRow>,
+    pub(super) early: BTreeMap<(Time, u64), HeldRow>,
     /// The highest number of a row that no longer waits.
     pub(crate) newest: u64,
 }
 
 impl Slides {
-    pub(super) fn new(periods: Periods, length: Option<Duration>, wait: Duration) -> Self {
-        Self { periods, length, wait, end: None, is_open: false, early: BTreeMap::new(), newest: 0 }
-    }
-
-    /// Of the window that the groups hold, if it is one in time.
-    pub(crate) fn start(&self) -> Option<Time> {
-        Some(self.end? - self.length?)
+    pub(super) fn new(periods: Periods, wait: Duration) -> Self {
+        Self { periods, wait, position: Position::default() }
     }
 
     /// Whether the first window that holds `time` has been reported.
     #[inline]
     pub(super) fn has_passed(&self, time: Time) -> bool {
-        self.end.is_some_and(|end| time < end - self.periods.slide())
+        self.position.period.is_some_and(|period| time < period.previous_end)
     }
 
     #[inline]
     pub(super) fn place(&mut self, row: &Admission<'_>, groups: &mut Groups, scoring: &Scoring) {
-        let (time, number) = (row.stamp.time, row.stamp.number);
-        if !self.end.is_some_and(|end| is_before(time, end)) {
-            self.early.insert((time, number), row.hold());
+        let (time, number, position) = (row.stamp.time, row.stamp.number, &mut self.position);
+        let Some(period) = position.period.filter(|period| is_before(time, period.end)) else {
+            position.early.insert((time, number), row.hold());
             return;
-        }
-        self.newest = self.newest.max(number);
+        };
+        position.newest = position.newest.max(number);
         // A slide longer than the window passes over some rows.
-        if self.start().is_none_or(|start| start <= time) {
+        if period.start.is_none_or(|start| start <= time) {
             groups.admit(row, scoring);
         }
     }
@@ -66,16 +66,16 @@ impl Slides {
     ) -> bool {
         // No row that is on time is earlier than this.
         let horizon = if has_ended { Time::MAX } else { now - self.wait };
-        if self.is_open {
-            let is_over =
-                self.end.is_some_and(|end| end <= horizon && (has_ended || end < Time::MAX));
+        let Position { period, is_open, early, .. } = &mut self.position;
+        if *is_open {
+            let is_over = has_ended || period.is_some_and(|period| !is_before(horizon, period.end));
             if is_over {
-                self.is_open = false;
+                *is_open = false;
                 groups.make_all_due(|_| true);
             }
             return is_over;
         }
-        let is_last = has_ended && self.early.is_empty();
+        let is_last = has_ended && early.is_empty();
         if !is_last {
             self.open_next(horizon, groups, scoring);
         }
@@ -84,22 +84,24 @@ impl Slides {
 
     fn open_next(&mut self, horizon: Time, groups: &mut Groups, scoring: &Scoring) {
         groups.release_idle();
-        let mut end = self.end.map_or(Time::MIN, |end| end + self.periods.slide());
+        let (length, position) = (self.periods.length(), &mut self.position);
+        let mut from = position.period.map_or(Time::MIN, |period| period.end);
         // Where no row can leave, there is nothing to report until the next one comes.
-        if self.length.is_none() || groups.all().all(|(_, group)| group.ranking.window.is_empty()) {
-            let next_row = self.early.keys().next().map_or(horizon, |&(time, _)| time.min(horizon));
-            end = end.max(self.periods.end_after(next_row));
+        if length.is_none() || groups.all().all(|(_, group)| group.ranking.window.is_empty()) {
+            from = from
+                .max(position.early.keys().next().map_or(horizon, |&(time, _)| time.min(horizon)));
         }
-        (self.end, self.is_open) = (Some(end), true);
-        groups.advance(end - Duration::from_nanos(1), scoring, None);
-        while let Some(row) = self.early.first_entry().filter(|row| is_before(row.key().0, end)) {
+        let Period { start, end, .. } = *position.period.insert(self.periods.after(from));
+        position.is_open = true;
+        if let Some((start, length)) = start.zip(length) {
+            groups.advance(start + (length - Duration::from_nanos(1)), scoring, None);
+        }
+        while let Some(row) =
+            self.position.early.first_entry().filter(|row| is_before(row.key().0, end))
+        {
             let row = row.remove();
             self.place(&row.admission(), groups, scoring);
         }
-    }
-
-    pub(super) fn early(&self) -> impl Iterator<Item = &HeldRow> {
-        self.early.values()
     }
 }
 

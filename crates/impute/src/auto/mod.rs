@@ -11,7 +11,7 @@ mod source;
 mod tests;
 
 use serde::{Deserialize, Serialize};
-use topk_ids_model::{ComponentError, Interval, Repository, Schema};
+use topk_ids_model::{ComponentError, Interval, KeyId, Repository, Schema};
 
 use self::column::Column;
 use self::hole::Hole;
@@ -180,6 +180,11 @@ impl Imputer for Auto {
 
     fn measures(&self) -> Vec<(&'static str, f64)> {
         Vec::from_iter((self.left_out > 0).then_some(("columns_left_out", self.left_out as f64)))
+    }
+
+    fn forget(&mut self, key: KeyId) -> bool {
+        self.models.iter_mut().for_each(|model| model.forget(key));
+        true
     }
 
     fn save(&self) -> Option<Vec<u8>> {

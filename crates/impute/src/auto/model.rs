@@ -87,6 +87,16 @@ impl Model {
         self.columns.iter_mut().for_each(|column| column.total = 0.0);
     }
 
+    /// Forgets one key, which then no longer counts among the others' peers.
+    pub(super) fn forget(&mut self, key: KeyId) {
+        let Some(source) = self.sources.get_mut(key.index()).and_then(Option::take) else { return };
+        self.keys -= 1;
+        self.columns
+            .iter_mut()
+            .zip(source.trails)
+            .for_each(|(column, trail)| column.total -= trail.last);
+    }
+
     /// Guesses the row's holes, and learns from its readings.
     pub(super) fn step(&mut self, cells: &[f64], key: KeyId) {
         // Sensors often start with a glitch, and everything is relative to the first reading.

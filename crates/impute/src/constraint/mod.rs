@@ -204,6 +204,11 @@ impl Imputer for Constraint {
         vec![last_reading(reading, gap), how]
     }
 
+    fn forget(&mut self, key: KeyId) -> bool {
+        self.trails.chunks_mut(self.columns.len()).nth(key.index()).unwrap_or_default().fill(None);
+        true
+    }
+
     fn save(&self) -> Option<Vec<u8>> {
         postcard::to_stdvec(self).ok()
     }

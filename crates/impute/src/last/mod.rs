@@ -46,6 +46,12 @@ struct Source {
     trails: Vec<Trail>,
 }
 
+impl Source {
+    fn new(columns: usize) -> Self {
+        Self { rows: 0, trails: vec![Trail { last: None, anchors: [MISSING; SPANS] }; columns] }
+    }
+}
+
 /// The past of one column of one key.
 #[derive(Clone, Serialize, Deserialize)]
 struct Trail {
@@ -122,9 +128,7 @@ impl Last {
 
     fn learn(&mut self, cells: &[f64], key: KeyId) {
         if self.sources.len() <= key.index() {
-            let trail = Trail { last: None, anchors: [MISSING; SPANS] };
-            let trails = vec![trail; self.columns.len()];
-            self.sources.resize(key.index() + 1, Source { rows: 0, trails });
+            self.sources.resize(key.index() + 1, Source::new(self.columns.len()));
         }
         let source = &mut self.sources[key.index()];
         let spans_ending = (source.rows.trailing_zeros() as usize + 1).min(SPANS);
@@ -219,6 +223,13 @@ impl Imputer for Last {
             .flat_map(|history| history.changes.iter().chain([&history.values]));
         let remembered = memos.flat_map(Hole::all_in).map(|hole| hole.snapshot);
         self.snapshots.retain(samples.filter_map(Sample::snapshot).chain(remembered));
+    }
+
+    fn forget(&mut self, key: KeyId) -> bool {
+        if let Some(source) = self.sources.get_mut(key.index()) {
+            *source = Source::new(self.columns.len());
+        }
+        true
     }
 
     fn save(&self) -> Option<Vec<u8>> {

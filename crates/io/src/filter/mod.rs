@@ -7,6 +7,7 @@ use std::cmp::Ordering;
 use self::syntax::Comparison;
 use crate::columns::{Cell, CellReader};
 use crate::input::{Record, Table};
+use crate::time::TimeBound;
 use crate::{Error, Notify, Settings};
 
 /// Conditions that must all hold, each of them alternatives of tests that must all hold.
@@ -23,6 +24,7 @@ struct Test {
 enum Value {
     Missing,
     Number(f64),
+    Time(TimeBound),
     Text(String),
 }
 
@@ -39,11 +41,18 @@ impl Filter {
     ) -> Result<Self, Error> {
         let mut test = |Comparison { column, accepts, value }| {
             let field = crate::columns::find_for_flag(table, "--where", &column, notify)?;
-            let value = match CellReader::default().read(value.as_bytes()) {
+            let value = match CellReader::new(table, field, &[]).read(value.as_bytes()) {
                 Ok(Cell::Value(number)) if number.is_nan() => Value::Missing,
                 Ok(Cell::Value(number)) => Value::Number(number),
-                _ => Value::Text(value),
+                _ => TimeBound::new(&value, table, field, settings)?
+                    .map_or(Value::Text(value), Value::Time),
             };
+            let orders = accepts.contains(&Ordering::Less) != accepts.contains(&Ordering::Greater);
+            if orders && matches!(value, Value::Text(_) | Value::Missing) {
+                return Err(Error::usage(format_args!(
+                    "--where: < and > compare {column:?} with a number, or with a time of its own kind such as 2024-03-15 or 08:30; give one"
+                )));
+            }
             Ok(Test {
                 field,
                 reader: CellReader::new(table, field, &settings.missing),
@@ -78,6 +87,7 @@ impl Test {
             Value::Missing => is_hole.then_some(Ordering::Equal),
             _ if is_hole => return false,
             Value::Number(value) => number.and_then(|number| number.partial_cmp(value)),
+            Value::Time(bound) => bound.compare(text),
             Value::Text(value) => Some(text.cmp(value.as_bytes())),
         };
         // What cannot be compared is only unequal.

@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use topk_ids::{Arrival, Stats};
+use topk_ids::{Arrival, Stats, Time};
 
-use crate::Length;
+use crate::{Length, Settings};
 
 /// So many late rows show that the stream is not in order, rather than that a few rows straggle.
 const EVIDENT: u64 = 1000;
@@ -13,7 +13,8 @@ const EVIDENT: u64 = 1000;
 const CLOCK_CHANGE: std::ops::RangeInclusive<Duration> =
     Duration::from_secs(45 * 60)..=Duration::from_secs(3600);
 
-const REMEDY: &str = "add --sort, name each source's file on its own, or allow more --lateness";
+/// A stream that ends on a step of so many windows may end on a wild time.
+const SUSPECT_WINDOWS: u32 = 100;
 
 /// The most wild rows that get a warning each.
 const WILD_WARNINGS: u64 = 3;
@@ -37,22 +38,55 @@ pub(super) struct Lateness {
     repeated: u64,
     wild: u64,
     has_warned: bool,
+    /// Of the window, or of the slide if that is longer.
+    length: Option<Duration>,
+    /// Where `--lateness` cannot help a row that is older than the window, that window.
+    open_window: Option<Duration>,
+    latest: Option<Time>,
+    /// The row that set the latest time, and its step, if that is suspect.
+    leap: Option<(u64, Duration)>,
+    /// Of the last late row.
+    behind: Duration,
 }
 
 impl Lateness {
-    pub(super) fn new(is_naive: bool) -> Self {
-        Self { is_naive, ..Self::default() }
+    pub(super) fn new(settings: &Settings, is_naive: bool) -> Self {
+        let [window, slide] = [settings.window, settings.slide].map(|it| it?.0.duration());
+        let open_window = window.filter(|_| slide.is_none());
+        Self { is_naive, length: window.max(slide), open_window, ..Self::default() }
+    }
+
+    fn remedy(&self) -> &'static str {
+        match self.open_window {
+            Some(window) if self.behind >= window => {
+                "add --sort, name each source's file on its own, or choose a longer window, since no --lateness reaches beyond it"
+            }
+            _ => "add --sort, name each source's file on its own, or allow more --lateness",
+        }
     }
 
     /// Follows the arrival of the row numbered `t`.
     #[inline]
-    pub(super) fn observe(&mut self, arrival: Arrival, t: u64) -> Option<Remark> {
+    pub(super) fn observe(
+        &mut self,
+        arrival: Arrival,
+        time: Option<Time>,
+        t: u64,
+    ) -> Option<Remark> {
         match arrival {
             Arrival::Late { behind, .. } => self.late(behind, t),
-            Arrival::TakesBack { row, .. } => self.wild(row, t),
+            Arrival::TakesBack { row, .. } => {
+                (self.latest, self.leap) = (time, None);
+                self.wild(row, t)
+            }
             Arrival::InDoubt => None,
             _ => {
                 (self.in_a_row, self.is_repeating) = (0, false);
+                if let Some((time, length)) = time.filter(|_| time > self.latest).zip(self.length) {
+                    let step = time.since(self.latest.replace(time).unwrap_or(time));
+                    self.leap =
+                        (step >= length.saturating_mul(SUSPECT_WINDOWS)).then_some((t, step));
+                }
                 None
             }
         }
@@ -67,18 +101,16 @@ impl Lateness {
         } else {
             (self.disordered, self.in_a_row) = (self.disordered + 1, self.in_a_row + 1);
         }
-        let behind = Length(behind.into());
+        self.behind = behind;
+        let (behind, remedy) = (Length(behind.into()), self.remedy());
         if self.in_a_row >= EVIDENT {
             return Some(Remark::Stop(format!(
-                "the last {EVIDENT} rows were late, this one by {behind}; {REMEDY}"
+                "the last {EVIDENT} rows were late, this one by {behind}; {remedy}"
             )));
         }
         self.stop_if_most(t).or_else(|| {
-            let remedy = match self.is_repeating {
-                true => "if the clocks went back, add --timezone; else add --sort, or allow more --lateness",
-                false => REMEDY,
-            };
-            let warning = format!("the row is {behind} behind the latest time, and such rows are not ranked; {remedy}");
+            let clocks = if self.is_repeating { "if the clocks went back, add --timezone; else " } else { "" };
+            let warning = format!("the row is {behind} behind the latest time, and such rows are not ranked; {clocks}{remedy}");
             (!std::mem::replace(&mut self.has_warned, true)).then_some(Remark::Warning(warning))
         })
     }
@@ -94,24 +126,33 @@ impl Lateness {
 
     fn stop_if_most(&self, t: u64) -> Option<Remark> {
         (self.disordered >= EVIDENT && 2 * self.disordered > t)
-            .then(|| most_are_late(self.disordered, t))
+            .then(|| self.most_are_late(self.disordered, t))
     }
 
     /// What is left to say at the end of the stream.
     pub(super) fn conclude(&self, stats: &Stats) -> Option<Remark> {
         let disordered = stats.rows_late + stats.rows_wild - self.repeated;
         if 2 * disordered > stats.rows {
-            return Some(most_are_late(disordered, stats.rows));
+            return Some(self.most_are_late(disordered, stats.rows));
         }
-        (stats.rows_late > 0 && !self.has_warned).then(|| {
-            Remark::Warning(format!(
-                "{} of the rows came too late to be ranked; {REMEDY}",
-                stats.rows_late
-            ))
-        })
+        if let Some((row, step)) = self.leap {
+            let step = Length(step.into());
+            return Some(Remark::Warning(format!(
+                "the stream ends on the time of row {row}, which is {step} ahead of all before it; if it is wrong, leave it out with --where"
+            )));
+        }
+        let warning = format!(
+            "{} of the rows came too late to be ranked; {}",
+            stats.rows_late,
+            self.remedy()
+        );
+        (stats.rows_late > 0 && !self.has_warned).then_some(Remark::Warning(warning))
     }
-}
 
-fn most_are_late(late: u64, rows: u64) -> Remark {
-    Remark::Stop(format!("{late} of {rows} rows are too far out of order to be ranked; {REMEDY}"))
+    fn most_are_late(&self, late: u64, rows: u64) -> Remark {
+        Remark::Stop(format!(
+            "{late} of {rows} rows are too far out of order to be ranked; {}",
+            self.remedy()
+        ))
+    }
 }

@@ -55,11 +55,11 @@ impl Job {
             .registry(registry.clone());
         let scale = stream.times().map(|times| &times.scale);
         let is_naive = scale.is_some_and(TimeScale::is_naive);
-        if let Some(scale) =
-            scale.filter(|_| settings.slide.is_some_and(|it| it.0.rows().is_none()))
-            && let Some(align) = scale.align(settings.align.as_deref())?
-        {
-            builder = builder.align(align);
+        if let Some(scale) = scale {
+            builder = builder.wall_clock(scale.clone());
+            if let Some(text) = &settings.align {
+                builder = builder.align(scale.align(text)?);
+            }
         }
         if let Some(rules) = rules {
             builder = builder.rules(rules);
@@ -89,7 +89,7 @@ impl Job {
             settings: settings.clone(),
             survey: Survey::new(&layout),
             gaps: Gaps::new(imputes && settings.max_gap.is_none()),
-            lateness: Lateness::new(is_naive),
+            lateness: Lateness::new(settings, is_naive),
             layout,
             stream,
             row: OwnedRow::default(),
@@ -114,7 +114,7 @@ impl Job {
         }
         let arrival =
             self.engine.push(self.row.as_row()).map_err(|error| self.error_on_this_line(error))?;
-        match self.lateness.observe(arrival, self.engine.t()) {
+        match self.lateness.observe(arrival, self.row.time, self.engine.t()) {
             Some(Remark::Warning(warning)) => {
                 (self.notify)(&self.error_on_this_line(warning).to_string())
             }

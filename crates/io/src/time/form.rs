@@ -44,6 +44,12 @@ pub(super) enum Reading {
     TimeOfDay(SignedDuration),
 }
 
+impl Reading {
+    pub(super) fn offset(self) -> Option<Offset> {
+        if let Self::Dated(_, offset) = self { offset } else { None }
+    }
+}
+
 impl Form {
     /// The form of a `sample` of times, which are a year, a month and so on if `is_calendar`.
     ///

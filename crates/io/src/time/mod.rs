@@ -1,12 +1,15 @@
 //! From the text of a row's time to its place in time.
 
+mod bound;
 mod form;
 mod length;
 mod scale;
 mod written;
 
+use jiff::tz::Offset;
 use topk_ids::Time;
 
+pub(crate) use self::bound::TimeBound;
 pub use self::form::TimeFormat;
 use self::form::{Form, Reading};
 pub use self::length::Length;
@@ -14,7 +17,7 @@ pub(crate) use self::scale::{TimeScale, zone};
 use crate::columns::Echo;
 use crate::error::excerpt;
 use crate::input::{Record, Table};
-use crate::{Error, Settings};
+use crate::{Error, Notify, Settings};
 
 /// Reads the times of one file.
 pub(crate) struct TimeReader {
@@ -25,6 +28,8 @@ pub(crate) struct TimeReader {
     /// The last row's text and time. Rows often share them.
     last_text: Vec<u8>,
     last: Option<Time>,
+    /// The offset that a slide goes by, until a row has had another.
+    slide_offset: Option<Offset>,
 }
 
 impl TimeReader {
@@ -44,7 +49,18 @@ impl TimeReader {
         };
         let first: Option<Reading> = sample.iter().find_map(|text| form.read(text));
         let scale = TimeScale::new(settings, &form, first)?;
-        Ok(Self { fields, form, scale, text: Vec::new(), last_text: Vec::new(), last: None })
+        let goes_by_offset =
+            !scale.is_named && settings.slide.is_some_and(|it| it.0.rows().is_none());
+        let slide_offset = first.and_then(Reading::offset).filter(|_| goes_by_offset);
+        Ok(Self {
+            slide_offset,
+            fields,
+            form,
+            scale,
+            text: Vec::new(),
+            last_text: Vec::new(),
+            last: None,
+        })
     }
 
     /// How the times are written, in the words of `--time-format`.
@@ -53,12 +69,25 @@ impl TimeReader {
     }
 
     #[inline]
-    pub(crate) fn read(&mut self, table: &Table, record: &Record) -> Result<Time, Error> {
+    pub(crate) fn read(
+        &mut self,
+        table: &Table,
+        record: &Record,
+        notify: &Notify,
+    ) -> Result<Time, Error> {
         join(&self.fields, record, &mut self.text);
         if let Some(time) = self.last.filter(|_| self.text == self.last_text) {
             return Ok(time);
         }
         let reading = self.form.read(&self.text).ok_or_else(|| self.error(table, record))?;
+        if let Some(first) =
+            self.slide_offset.take_if(|first| reading.offset().is_some_and(|it| it != *first))
+        {
+            let problem = format!(
+                "the offset changes, and the slide goes on by the first row's ({first}); for local days add --timezone"
+            );
+            notify(&table.error_at(record, self.fields[0], problem).to_string());
+        }
         std::mem::swap(&mut self.text, &mut self.last_text);
         Ok(*self.last.insert(self.scale.place(reading, self.last)))
     }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use jiff::civil::{DateTime, date};
 use jiff::tz::{AmbiguousOffset, Offset, TimeZone};
 use jiff::{SignedDuration, Timestamp};
-use topk_ids::Time;
+use topk_ids::{Time, WallClock};
 
 use super::form::{Form, Reading, count};
 use super::written::{DateOrder, Written};
@@ -17,14 +17,14 @@ const EPOCH: DateTime = date(1970, 1, 1).at(0, 0, 0, 0);
 /// A row this far behind the last is from the second pass of an hour that the clocks repeat.
 const SET_BACK: Duration = Duration::from_secs(15 * 60);
 
-/// Turns readings into the engine's times, and those into text.
+/// Turns readings into the engine's times, and those into text. A time with no offset and no zone
+/// counts as UTC.
 #[derive(Clone, Debug)]
 pub(crate) struct TimeScale {
+    /// That of `--timezone`, or else the offset of the stream's first time.
     zone: Option<TimeZone>,
-    /// Whether times are those on the wall, so that a day is a calendar day even when the clocks change.
-    is_wall: bool,
-    /// Of the stream's first time, if it or the zone gives one.
-    offset: Option<Offset>,
+    /// Whether that is a zone with its changes of the clocks.
+    pub(crate) is_named: bool,
     /// Where times are counts that no zone places, their unit as a power of ten of nanoseconds.
     unit: Option<u32>,
 }
@@ -36,42 +36,28 @@ impl TimeScale {
         form: &Form,
         first: Option<Reading>,
     ) -> Result<Self, Error> {
-        let zone = zone(settings)?;
-        let slide = settings.slide.and_then(|slide| slide.0.duration());
-        let is_wall = slide.is_some_and(|slide| slide.as_nanos().is_multiple_of(DAY.as_nanos()));
+        let named = zone(settings)?;
         let unit = match form {
-            Form::Count(power) if zone.is_none() => Some(*power),
+            Form::Count(power) if named.is_none() => Some(*power),
             _ => None,
         };
-        let mut scale = Self { zone, is_wall: false, offset: None, unit };
-        scale.offset = match (&scale.zone, first) {
-            _ if is_wall => None,
-            (Some(zone), first) => {
-                let first = first.map_or(Time::default(), |first| scale.place(first, None));
-                Some(zone.to_offset(instant(first)))
-            }
-            (None, Some(Reading::Dated(_, offset))) => offset,
-            (None, _) => None,
-        };
-        Ok(Self { is_wall, ..scale })
+        let fixed = first.and_then(Reading::offset).map(TimeZone::fixed);
+        Ok(Self { is_named: named.is_some(), zone: named.or(fixed), unit })
     }
 
     /// Whether a time with no offset says nothing of the clocks changing.
     pub(crate) fn is_naive(&self) -> bool {
-        self.zone.is_none() && self.offset.is_none() && self.unit.is_none()
+        self.zone.is_none() && self.unit.is_none()
     }
 
     /// The time of a `reading` that follows a row at the time `previous`.
     #[inline]
     pub(super) fn place(&self, reading: Reading, previous: Option<Time>) -> Time {
-        let absolute = match (reading, &self.zone) {
-            (Reading::TimeOfDay(time), _) => return nearest_day(time, previous),
+        match (reading, &self.zone) {
+            (Reading::TimeOfDay(time), _) => nearest_day(time, previous),
             (Reading::Count(nanos), _) => saturating(nanos),
-            (Reading::Dated(wall, None), None) => return at(wall, Offset::UTC),
-            (Reading::Dated(wall, None), _) | (Reading::Dated(wall, _), None) if self.is_wall => {
-                return at(wall, Offset::UTC);
-            }
             (Reading::Dated(wall, Some(offset)), _) => at(wall, offset),
+            (Reading::Dated(wall, None), None) => at(wall, Offset::UTC),
             (Reading::Dated(wall, None), Some(zone)) => {
                 match zone.to_ambiguous_timestamp(wall).offset() {
                     AmbiguousOffset::Unambiguous { offset }
@@ -81,40 +67,26 @@ impl TimeScale {
                     }
                 }
             }
-        };
-        match &self.zone {
-            Some(zone) if self.is_wall => at(zone.to_datetime(instant(absolute)), Offset::UTC),
-            _ => absolute,
         }
     }
 
-    /// The time that `--align` names; by default a local midnight, where that is not the engine's own.
-    pub(crate) fn align(&self, text: Option<&str>) -> Result<Option<Time>, Error> {
-        let local =
-            |since_1970: SignedDuration| at(EPOCH + since_1970, self.offset.unwrap_or(Offset::UTC));
-        let Some(text) = text else { return Ok(self.offset.map(|_| local(SignedDuration::ZERO))) };
-        let written = Written::read(text.as_bytes()).filter(Written::is_plain);
+    /// The reading of the wall clock that `--align` names.
+    pub(crate) fn align(&self, text: &str) -> Result<Time, Error> {
         let counted = self.unit.and_then(|power| count(text.as_bytes(), power)).map(saturating);
-        let named = || match written? {
-            written if written.has_date() => {
-                match Form::Calendar(DateOrder::Ymd).read(text.as_bytes())? {
-                    Reading::Dated(wall, None) if self.zone.is_none() => {
-                        Some(local(wall.duration_since(EPOCH)))
-                    }
-                    reading => Some(self.place(reading, None)),
-                }
+        let named = || {
+            let written = Written::read(text.as_bytes()).filter(Written::is_plain)?;
+            if written.has_date() {
+                return Some(self.reading(
+                    self.place(Form::Calendar(DateOrder::Ymd).read(text.as_bytes())?, None),
+                ));
             }
-            written
-                if written.offset.is_none()
-                    && (written.has_clock() || written.weekday.is_some()) =>
-            {
-                // The 5th of January 1970 was a Monday.
-                let days = 4 + written.weekday.unwrap_or(0) as i64;
-                Some(local(SignedDuration::from_hours(24 * days) + written.time_of_day()?))
-            }
-            _ => None,
+            (written.offset.is_none() && (written.has_clock() || written.weekday.is_some()))
+                .then_some(())?;
+            // The 5th of January 1970 was a Monday.
+            let day = SignedDuration::from_hours(24 * (4 + written.weekday.unwrap_or(0) as i64));
+            Some(saturating((day + written.time_of_day()?).as_nanos()))
         };
-        counted.or_else(named).map(Some).ok_or_else(|| {
+        counted.or_else(named).ok_or_else(|| {
             Error::usage(format_args!(
                 "--align cannot be {text:?}; give a time at which a window ends, such as 06:00, sunday or 2024-01-01T06:00"
             ))
@@ -124,7 +96,7 @@ impl TimeScale {
     /// A `time` in ISO 8601, or as a count if the stream's are counts.
     pub(crate) fn text(&self, time: Time) -> String {
         let instant = instant(time);
-        match (self.unit, &self.zone, self.offset) {
+        match (self.unit, &self.zone) {
             (Some(power), ..) => {
                 let (nanos, unit) = (time.as_nanos(), 10_u64.pow(power));
                 let (whole, rest) = (nanos.unsigned_abs() / unit, nanos.unsigned_abs() % unit);
@@ -132,11 +104,22 @@ impl TimeScale {
                 let text = format!("{sign}{whole}.{rest:00$}", power as usize);
                 text.trim_end_matches('0').trim_end_matches('.').to_owned()
             }
-            (_, _, None) => Offset::UTC.to_datetime(instant).to_string(),
-            (_, Some(zone), _) => instant.display_with_offset(zone.to_offset(instant)).to_string(),
-            (_, None, Some(Offset::UTC)) => instant.to_string(),
-            (_, None, Some(offset)) => instant.display_with_offset(offset).to_string(),
+            (_, None) => Offset::UTC.to_datetime(instant).to_string(),
+            (_, Some(zone)) => match zone.to_offset(instant) {
+                Offset::UTC => instant.to_string(),
+                offset => instant.display_with_offset(offset).to_string(),
+            },
         }
+    }
+}
+
+impl WallClock for TimeScale {
+    fn reading(&self, time: Time) -> Time {
+        self.zone.as_ref().map_or(time, |zone| at(zone.to_datetime(instant(time)), Offset::UTC))
+    }
+
+    fn instant(&self, reading: Time) -> Time {
+        self.place(Reading::Dated(Offset::UTC.to_datetime(instant(reading)), None), None)
     }
 }
 
