@@ -1,11 +1,13 @@
 //! The tests that need nothing but the checkout.
 
 mod bad_input;
+mod checkpoints;
 mod command_line;
 mod conformance;
 mod docs;
 mod evaluate;
 mod explain;
+mod following;
 mod imputers;
 mod lemmas;
 mod library;

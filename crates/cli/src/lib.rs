@@ -81,7 +81,10 @@ pub fn main(registry: Registry) -> ExitCode {
         Command::Components => components::list(&registry, &console),
     };
     match outcome {
-        Ok(()) | Err(Stop::OutputClosed) => ExitCode::SUCCESS,
+        Ok(()) | Err(Stop::OutputClosed) => {
+            topk_ids_io::interrupt::pass_on();
+            ExitCode::SUCCESS
+        }
         Err(Stop::Failed(error)) => {
             console.say(&format!("error: {error}"));
             ExitCode::from(if error.fault == Fault::Usage { 2 } else { 1 })

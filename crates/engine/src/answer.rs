@@ -1,5 +1,6 @@
 use std::{fmt, slice};
 
+use serde::{Deserialize, Serialize};
 use topk_ids_model::{Distribution, Interval, Keys, Merit};
 use topk_ids_synopsis::{Ranked, Slot};
 
@@ -41,7 +42,7 @@ pub struct Report<'a> {
 /// A row that is, or has just stopped being, an answer.
 ///
 /// Where [keys are ranked](crate::EngineBuilder::rank_keys), it is a key: its latest row, with the
-/// key's scores.
+/// key's scores. A key leaves as it entered.
 #[derive(Clone, Copy)]
 pub struct RankedRow<'a> {
     rows: Rows<'a>,
@@ -103,7 +104,7 @@ impl fmt::Debug for RankedRow<'_> {
 }
 
 /// What stood in for a cell that was not observed.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct ImputedCell {
     /// The position of its column.

@@ -6,7 +6,9 @@ use topk_ids_model::{Query, Schema};
 use crate::admission::{Admission, Stamp};
 use crate::groups::{Cadence, Groups, UNGROUPED};
 use crate::max_gap::MaxGap;
+use crate::saved::Fingerprint;
 use crate::sources::Sources;
+use crate::stats::Arrivals;
 use crate::timeline::Timeline;
 use crate::view::{Inquiry, Scoring};
 use crate::{
@@ -31,8 +33,9 @@ pub struct Engine {
     pub(crate) slide: Option<Extent>,
     pub(crate) needs_time: bool,
     pub(crate) has_ended: bool,
-    /// The counters of arrivals.
-    pub(crate) stats: Stats,
+    /// Sums up the settings that a saved state depends on.
+    pub(crate) fingerprint: Fingerprint,
+    pub(crate) arrivals: Arrivals,
     pub(crate) next_retain: u64,
 }
 
@@ -65,8 +68,8 @@ impl Engine {
     }
 
     fn accept(&mut self, row: Row<'_>) -> Arrival {
-        self.stats.rows += 1;
-        let number = self.stats.rows;
+        self.arrivals.rows += 1;
+        let number = self.arrivals.rows;
         if number >= self.next_retain {
             self.retain();
         }
@@ -75,17 +78,17 @@ impl Engine {
         let Scoring { imputer, scorer, .. } = &mut self.scoring;
         let (unobserved, forecast) = self.inquiry.open(scorer, row.cells, row.uncertain);
         imputer.arrive(&IncompleteRow::new(row.cells, unobserved.holes, key), forecast);
-        self.stats.holes += unobserved.holes.len() as u64;
-        self.stats.rows_incomplete += u64::from(!unobserved.holes.is_empty());
+        self.arrivals.holes += unobserved.holes.len() as u64;
+        self.arrivals.rows_incomplete += u64::from(!unobserved.holes.is_empty());
 
         let mut bounds = scorer.bounds(row.cells, unobserved.all, |column| forecast.range(column));
         if let Some(max_gap) = &mut self.max_gap
             && max_gap.exceeds(&row, key, scorer.terms(), unobserved.holes)
         {
-            self.stats.rows_beyond_gap += 1;
+            self.arrivals.rows_beyond_gap += 1;
             bounds = None;
         }
-        self.stats.rows_unranked += u64::from(bounds.is_none());
+        self.arrivals.rows_unranked += u64::from(bounds.is_none());
 
         let stamp = Stamp { number, key, time: Time::default(), bounds };
         let mut admission = Admission { row, stamp, memo: forecast.memo() };
@@ -182,7 +185,7 @@ impl Engine {
     /// The number of the newest row; 0 before the first.
     #[inline]
     pub fn t(&self) -> u64 {
-        self.stats.rows
+        self.arrivals.rows
     }
 
     /// The columns.
@@ -205,7 +208,14 @@ impl Engine {
     pub fn stats(&self) -> Stats {
         let pruners = self.components(ComponentKind::Pruner).map(str::to_owned);
         let (work, pruned) = self.groups.counters();
+        let Arrivals { rows, rows_incomplete, holes, rows_unranked, rows_beyond_gap } =
+            self.arrivals;
         Stats {
+            rows,
+            rows_incomplete,
+            holes,
+            rows_unranked,
+            rows_beyond_gap,
             rows_late: self.timeline.as_ref().map_or(0, |timeline| timeline.rows_late),
             rows_wild: self.timeline.as_ref().map_or(0, |timeline| timeline.rows_wild),
             rows_tightened: work.rows_tightened,
@@ -216,7 +226,6 @@ impl Engine {
             sources_forgotten: self.sources.forgotten,
             pruned: pruners.zip(pruned).collect(),
             imputer: self.scoring.imputer.measures().into_iter().collect(),
-            ..self.stats.clone()
         }
     }
 }

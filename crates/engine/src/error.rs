@@ -43,6 +43,12 @@ pub enum Error {
     /// The stream has been finished.
     #[error("the stream has been finished; build a new engine for further rows")]
     Finished,
+    /// The engine cannot be saved.
+    #[error("the state cannot be saved: {0}")]
+    Unsaved(String),
+    /// A saved state cannot be restored. The message says why.
+    #[error("{0}")]
+    Unrestored(String),
     /// The synopsis cannot answer for this window.
     #[error("no answer at row {t}: {reason}")]
     #[non_exhaustive]

@@ -105,12 +105,8 @@ impl Engine {
         self.answer_in(id)?;
         let Self { scoring, schema, sources, query, groups, .. } = self;
         let Group { name, ranking, .. } = groups.get_mut(id);
-        let (entrant, entrants) = match &ranking.keys {
-            Some(ranked) => {
-                (ranked.in_synopsis(ranking.store.head(slot).key), ranked.slots().collect())
-            }
-            None => (Some(slot), ranking.window.rows().copied().collect()),
-        };
+        let (key, entrants) = (ranking.store.head(slot).key, ranking.entrants());
+        let entrant = ranking.keys.as_ref().map_or(Some(slot), |keys| keys.in_synopsis(key));
         let entrant = entrant.expect("an answer has just renewed all keys");
         let is_answer = ranking.listed.iter().any(|answer| answer.slot == entrant);
         // No work is counted and no entrant stored: a synopsis may rely on resolving rows only itself.

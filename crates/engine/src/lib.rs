@@ -41,6 +41,7 @@ mod registry;
 mod reports;
 mod rivalry;
 mod row;
+mod saved;
 mod scorer;
 mod sources;
 mod stats;

@@ -1,6 +1,6 @@
 use std::collections::BTreeMap;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 /// What an [`Engine`](crate::Engine) has done so far.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -38,8 +38,18 @@ pub struct Stats {
     pub imputer: BTreeMap<&'static str, f64>,
 }
 
+/// The counters of arrivals.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub(crate) struct Arrivals {
+    pub(crate) rows: u64,
+    pub(crate) rows_incomplete: u64,
+    pub(crate) holes: u64,
+    pub(crate) rows_unranked: u64,
+    pub(crate) rows_beyond_gap: u64,
+}
+
 /// The counters of the work that a window does on demand.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub(crate) struct Work {
     pub(crate) rows_tightened: u64,
     pub(crate) rows_imputed: u64,

@@ -1,3 +1,4 @@
+use serde::{Deserialize, Serialize};
 use topk_ids_model::{Distribution, Interval, KeyId};
 use topk_ids_synopsis::{LiveRow, Slot};
 
@@ -48,7 +49,7 @@ pub(crate) struct Extras {
 }
 
 /// A row's score, once something has needed it.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Resolved {
     pub(crate) scores: Distribution,
     pub(crate) expected_score: f64,
@@ -100,14 +101,28 @@ impl Store {
     /// Makes `slot` stand for a key with these `bounds`, whose latest row is in `latest`.
     pub(crate) fn fill_with_key(&mut self, slot: Slot, latest: Slot, bounds: Interval) {
         let (to, from, width) = (slot.index(), latest.index(), self.width);
-        let (reported, row) = (self.heads[to].reported, &self.heads[from]);
+        let row = &self.heads[from];
         let live = LiveRow::new(slot, row.live.number, bounds, None);
-        self.heads[to] =
-            Head { live, role: Role::Key, next_depth: None, reported, has_extras: true, ..*row };
+        self.heads[to] = Head {
+            live,
+            role: Role::Key,
+            next_depth: None,
+            reported: false,
+            has_extras: true,
+            ..*row
+        };
         self.cells.copy_within(from * width..(from + 1) * width, to * width);
         let mut attachment = std::mem::take(&mut self.extras[to].attachment);
         attachment.clone_from(&self.extras(latest).attachment);
         self.extras[to] = Extras { attachment, ..Extras::default() };
+    }
+
+    /// A new slot that stands for the key in `slot` as it is now.
+    pub(crate) fn copy_key(&mut self, slot: Slot) -> Slot {
+        let copy = self.allocate();
+        self.fill_with_key(copy, slot, self.head(slot).live.bounds);
+        self.extras[copy.index()].resolved = self.extras(slot).resolved.clone();
+        copy
     }
 
     /// The row in `slot` as it came, but for its group.

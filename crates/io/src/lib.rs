@@ -7,6 +7,7 @@ mod error;
 mod filter;
 mod gaps;
 mod input;
+pub mod interrupt;
 mod job;
 mod list;
 mod output;

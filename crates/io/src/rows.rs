@@ -15,6 +15,8 @@ pub(crate) struct OwnedRow {
     /// Which of the stream's files it is from.
     pub(crate) file: usize,
     pub(crate) line: u64,
+    /// Whether it is the first of a followed file's successor.
+    pub(crate) starts_anew: bool,
     /// Only where times are needed.
     pub(crate) time: Option<Time>,
     pub(crate) cells: Vec<f64>,
@@ -46,6 +48,29 @@ impl OwnedRow {
             .time(self.time)
             .uncertain(&self.uncertain)
             .attachment(&self.attachment)
+    }
+
+    /// Adds what it holds to a running `checksum`.
+    pub(crate) fn checksum(&self, checksum: u32) -> u32 {
+        let mut hasher = crc32fast::Hasher::new_with_initial(checksum);
+        let given = self
+            .uncertain
+            .iter()
+            .flat_map(|given| given.1.instances())
+            .flat_map(|i| [i.value, i.p]);
+        self.cells
+            .iter()
+            .copied()
+            .chain(given)
+            .for_each(|number| hasher.update(&number.to_le_bytes()));
+        [
+            self.key.as_bytes(),
+            self.group.as_deref().unwrap_or_default().as_bytes(),
+            &self.attachment,
+        ]
+        .iter()
+        .for_each(|text| hasher.update(text));
+        hasher.finalize()
     }
 
     /// Whether the row says anything about `column`.

@@ -49,6 +49,11 @@ impl Survey {
         }
     }
 
+    /// Rows were ranked before it started, so every column has had a value.
+    pub(crate) fn resume(&mut self) {
+        self.empty.clear();
+    }
+
     /// The names of the ranked columns that have had no value.
     pub(crate) fn empty<'a>(&self, layout: &'a Layout) -> Vec<&'a str> {
         self.empty.iter().map(|&at| &*layout.numbers[self.columns[at].column].name).collect()

@@ -17,7 +17,8 @@ pub fn read_stream(
     rules: &[Rule],
     notify: &Notify,
 ) -> Result<(Layout, Repository), Error> {
-    let (mut stream, layout) = Stream::open(&[path.to_owned()], settings, rules, notify)?;
+    let settings = &Settings { follow: false, ..settings.clone() };
+    let (mut stream, layout) = Stream::open(&[path.to_owned()], settings, rules, None, notify)?;
     let rows = read_all(&stream.name(), |row| stream.read(row), &layout, notify)?;
     Ok((layout, rows))
 }

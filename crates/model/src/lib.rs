@@ -4,6 +4,7 @@
 
 pub mod decimal;
 mod distribution;
+mod envelope;
 mod error;
 mod interval;
 mod keys;
@@ -16,6 +17,7 @@ mod standing;
 mod ties;
 
 pub use distribution::{Distribution, Instance};
+pub use envelope::{Envelope, Unopened};
 pub use error::ComponentError;
 pub use interval::Interval;
 pub use keys::{KeyId, Keys};

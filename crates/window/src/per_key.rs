@@ -43,6 +43,10 @@ impl<T> PerKey<T> {
         Some(row)
     }
 
+    pub(crate) fn turns(&self) -> impl Iterator<Item = (u64, &T)> {
+        self.rows.iter().map(|(place, (_, row))| (place.1, row))
+    }
+
     pub(crate) fn rows(&self) -> impl ExactSizeIterator<Item = &T> {
         self.rows.values().map(|(_, row)| row)
     }

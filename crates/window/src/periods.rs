@@ -22,7 +22,7 @@ pub struct Periods {
     /// Of a window, unless it counts rows.
     length: Option<Duration>,
     /// On the wall, as are all ends before they are turned into instants.
-    pub origin: Time,
+    origin: Time,
     wall: Option<Arc<dyn WallClock>>,
 }
 

@@ -100,6 +100,22 @@ impl<T> Window<T> {
         self.admitted
     }
 
+    /// The rows alive, each with the value of [`admitted`](Self::admitted) to [resume at](Self::resume_at)
+    /// before admitting it to a new window, which then behaves as this one.
+    pub fn replay(&self) -> Vec<(u64, &T)> {
+        let mut rows: Vec<_> = match &self.rows {
+            Rows::All(rows) => (self.admitted - rows.len() as u64..).zip(rows.items()).collect(),
+            Rows::PerKey(rows) => rows.turns().map(|(turn, row)| (turn - 1, row)).collect(),
+        };
+        rows.sort_by_key(|row| row.0);
+        rows
+    }
+
+    /// Goes on as if it had `admitted` so many rows.
+    pub fn resume_at(&mut self, admitted: u64) {
+        self.admitted = admitted;
+    }
+
     /// How many rows are alive.
     #[inline]
     pub fn len(&self) -> usize {

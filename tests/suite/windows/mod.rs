@@ -4,4 +4,5 @@ mod command_line;
 mod keys;
 mod model;
 mod order;
+mod restoring;
 mod small_streams;

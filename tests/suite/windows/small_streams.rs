@@ -6,8 +6,8 @@ use std::time::Duration;
 use proptest::prelude::*;
 use proptest::{option, sample};
 use topk_ids::{
-    Answers, Change, Combine, ComponentKind, Distribution, Engine, EngineBuilder, Extent, KeyScore,
-    MISSING, RankedRow, Row, Semantics, Time,
+    Answer, Answers, Change, Combine, ComponentKind, Distribution, Engine, EngineBuilder, Extent,
+    KeyScore, MISSING, RankedRow, Row, Semantics, Time,
 };
 use topk_ids_tests::{built_in, seeded};
 
@@ -216,7 +216,7 @@ fn check(
     let identity = |row: RankedRow<'_>| {
         question.rank_keys.map_or(row.number(), |_| row.key().unwrap().parse().unwrap())
     };
-    let mut reported = BTreeSet::new();
+    let (mut reported, mut entered_with) = (BTreeSet::new(), BTreeMap::new());
     let (mut by_answers, mut by_changes) = (BTreeMap::new(), BTreeMap::<_, BTreeSet<u64>>::new());
     for row in rows.iter().map(Some).chain([None]) {
         for engine in [&mut asked, &mut followed] {
@@ -239,8 +239,17 @@ fn check(
             );
         }
         while let Some(changes) = followed.next_changes().unwrap() {
-            let members = by_changes.entry(place(changes.report()).1).or_default();
+            let group = place(changes.report()).1;
+            let members = by_changes.entry(group).or_default();
             for change in changes {
+                match change {
+                    Change::Leave(row) => {
+                        assert_eq!(entered_with[&(group, identity(row))], row.number())
+                    }
+                    Change::Enter(Answer { row, .. }) => {
+                        _ = entered_with.insert((group, identity(row)), row.number())
+                    }
+                }
                 match change {
                     Change::Leave(row) => {
                         assert!(members.remove(&identity(row)) && row.scores().mean().is_finite())

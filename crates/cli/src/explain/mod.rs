@@ -84,6 +84,9 @@ impl Explain {
             console.warnings()("--emit and --stats have no effect on explain");
         }
         let settings = self.settings.over_config(self.config.as_deref())?;
+        // It reads the stream once from its start, whatever a config asks of `run`.
+        let settings =
+            Settings { follow: false, checkpoint: None, checkpoint_every: None, ..settings };
         let mut job = Job::open(&self.stream, &settings, registry, console.warnings())?;
         let holes = read_until(&mut job, row, at, (!self.quiet).then_some(console))?;
 

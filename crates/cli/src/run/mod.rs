@@ -1,5 +1,6 @@
 mod lengths;
 mod output;
+mod saving;
 mod stats_file;
 mod summary;
 
@@ -9,7 +10,7 @@ use std::time::Instant;
 
 use clap::Args;
 use topk_ids::Registry;
-use topk_ids_io::{Emit, Format, Job, Printer, Settings};
+use topk_ids_io::{Emit, Format, Job, Printer, Settings, interrupt};
 
 use self::lengths::Lengths;
 use self::output::Output;
@@ -49,6 +50,7 @@ impl Run {
             .iter()
             .chain(&settings.repository)
             .chain(&settings.rules)
+            .chain(&settings.checkpoint)
             .chain(&self.config);
         let stats_file =
             settings.stats.as_deref().map(|path| StatsFile::check(path, inputs)).transpose()?;
@@ -56,6 +58,7 @@ impl Run {
         let start = Instant::now();
         let mut job = Job::open(&self.stream, &settings, registry, console.warnings())?;
         let setup = start.elapsed();
+        interrupt::catch();
         let emit = settings.emit.unwrap_or_default();
         let format = settings.format.unwrap_or(if io::stdout().is_terminal() {
             Format::Table

@@ -1,8 +1,9 @@
 use indicatif::HumanCount;
 use topk_ids::{Answers, Engine};
-use topk_ids_io::{Emit, Job, Printer};
+use topk_ids_io::{Emit, Job, Printer, interrupt};
 
 use super::lengths::Lengths;
+use super::saving::Saving;
 use crate::console::{Console, Stop};
 
 /// A file's output is written in pieces of about this many bytes; a feed's, row by row.
@@ -26,8 +27,22 @@ impl Output<'_> {
         let bar = (!quiet).then(|| self.console.progress(progress.total()));
         let chunk = if progress.is_feed() { 1 } else { OUTPUT_CHUNK };
         let mut shown = 0;
-        while job.advance()? {
+        let mut saving = Saving::new(job.settings());
+        loop {
+            let advanced = job.advance();
+            if !matches!(advanced, Ok(true)) {
+                // The rows before a bad one are as good as any.
+                let saved = saving.map_or(Ok(()), |_| self.save(job));
+                return advanced.map_err(Stop::from).and(saved);
+            }
             self.print_due(job, chunk)?;
+            if let Some(saving) = &mut saving
+                && saving.is_due()
+                && job.can_save()
+            {
+                self.save(job)?;
+                saving.restart();
+            }
             let t = job.engine.t();
             if let Some(bar) =
                 bar.as_ref().filter(|_| t.is_multiple_of(PROGRESS_ROWS) || progress.read() != shown)
@@ -36,6 +51,15 @@ impl Output<'_> {
                 bar.set_position(shown);
                 bar.set_message(format!("row {}", HumanCount(t)));
             }
+        }
+    }
+
+    /// A checkpoint is never ahead of the output, so a restart may repeat answers but loses none.
+    fn save(&mut self, job: &mut Job) -> Result<(), Stop> {
+        self.print_due(job, OUTPUT_CHUNK)?;
+        self.flush()?;
+        if job.can_save() {
+            job.save()?;
         }
         Ok(())
     }
@@ -69,6 +93,10 @@ impl Output<'_> {
     /// Ends the stream, and prints what is still owed.
     pub(super) fn close(&mut self, job: &mut Job) -> Result<(), Stop> {
         job.engine.finish();
+        if interrupt::has_come() && job.settings().checkpoint.is_some() {
+            // The stream goes on after the restart.
+            return self.flush();
+        }
         let printed = match self.emit {
             Emit::Final => last_answers(job, |answers| self.answer(answers))
                 .map_err(|error| job.error_on_this_line(error).into()),

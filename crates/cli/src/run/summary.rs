@@ -83,7 +83,10 @@ pub(super) fn lines(
 /// What each column was taken for.
 pub(super) fn columns(job: &Job) -> Vec<String> {
     let read_as = job.time_format().map(|format| format!(", read as {format}")).unwrap_or_default();
+    let resumed =
+        job.resumed_at().map(|t| format!("after row {}, from the checkpoint", HumanCount(t)));
     labelled([
+        ("resumed", resumed.unwrap_or_default()),
         ("ranked by", score(job)),
         ("window", window(job)),
         ("not ranked", job.layout().passed_over()),

@@ -10,8 +10,9 @@ use crate::max_gap::MaxGap;
 use crate::registry::{Assembly, ImputerInputs};
 use crate::scorer::{Scorer, Weight};
 use crate::sources::Sources;
+use crate::stats::Arrivals;
 use crate::view::{Inquiry, Scoring};
-use crate::{BuildError, Engine, Stats};
+use crate::{BuildError, Engine};
 
 impl EngineBuilder {
     /// Checks the settings, fits the scale and builds the components.
@@ -40,7 +41,8 @@ impl EngineBuilder {
             slide: windows.slide,
             needs_time: windows.needs_time(),
             has_ended: false,
-            stats: Stats::default(),
+            fingerprint: self.fingerprint(),
+            arrivals: Arrivals::default(),
             next_retain: 0,
         })
     }

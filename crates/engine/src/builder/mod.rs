@@ -1,4 +1,5 @@
 mod build;
+mod fingerprint;
 mod windows;
 
 use std::sync::Arc;

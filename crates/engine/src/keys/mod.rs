@@ -61,11 +61,13 @@ impl RankedKeys {
     }
 
     pub(crate) fn add(&mut self, key: KeyId, row: Member, store: &mut Store) {
-        self.keys.entry(key).or_insert_with(|| {
-            let slot = store.allocate();
-            store.head_mut(slot).reported = false;
-            RankedKey { slot, rows: Tree::Empty, is_changed: false, highest: None }
-        });
+        let new = || RankedKey {
+            slot: store.allocate(),
+            rows: Tree::Empty,
+            is_changed: false,
+            highest: None,
+        };
+        self.keys.entry(key).or_insert_with(new);
         self.change(key, &row).add(row);
     }
 

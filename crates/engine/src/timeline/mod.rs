@@ -1,5 +1,6 @@
 //! Puts rows into windows by their times.
 
+mod saved;
 mod slides;
 
 use std::time::Duration;
@@ -7,6 +8,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use topk_ids_window::{Clock, Evidence, Pace, Periods};
 
+pub(crate) use self::saved::SavedTimeline;
 pub(crate) use self::slides::Slides;
 use crate::Time;
 use crate::admission::{Admission, HeldRow};

@@ -11,7 +11,7 @@ use crate::view::Scoring;
 
 /// The windows of a slide in time. The groups hold one of them at a time, and rows beyond its end wait.
 pub(crate) struct Slides {
-    pub(super) periods: Periods,
+    periods: Periods,
     /// How long after its end a window stays open for late rows.
     wait: Duration,
     pub(crate) position: Position,
@@ -24,6 +24,8 @@ pub(crate) struct Position {
     pub(crate) period: Option<Period>,
     /// Whether that window still takes rows. Once it does not, its reports are due.
     is_open: bool,
+    /// Whether any row has entered it.
+    has_news: bool,
     /// The rows beyond its end, by time and number.
     pub(super) early: BTreeMap<(Time, u64), HeldRow>,
     /// The highest number of a row that no longer waits.
@@ -48,7 +50,7 @@ impl Slides {
             position.early.insert((time, number), row.hold());
             return;
         };
-        position.newest = position.newest.max(number);
+        (position.newest, position.has_news) = (position.newest.max(number), true);
         // A slide longer than the window passes over some rows.
         if period.start.is_none_or(|start| start <= time) {
             groups.admit(row, scoring);
@@ -66,12 +68,14 @@ impl Slides {
     ) -> bool {
         // No row that is on time is earlier than this.
         let horizon = if has_ended { Time::MAX } else { now - self.wait };
-        let Position { period, is_open, early, .. } = &mut self.position;
+        let Position { period, is_open, has_news, early, .. } = &mut self.position;
         if *is_open {
             let is_over = has_ended || period.is_some_and(|period| !is_before(horizon, period.end));
             if is_over {
                 *is_open = false;
-                groups.make_all_due(|_| true);
+                if std::mem::take(has_news) || self.periods.length().is_some() {
+                    groups.make_all_due(|_| true);
+                }
             }
             return is_over;
         }

@@ -5,6 +5,7 @@ mod echo;
 mod kind;
 mod named;
 mod other_file;
+mod resumed;
 
 use std::borrow::Cow;
 
@@ -15,6 +16,7 @@ pub(crate) use self::echo::Echo;
 use self::kind::{Kind, is_key_name, kind_of};
 use self::named::Named;
 pub(crate) use self::named::find_for_flag;
+pub(crate) use self::resumed::Roles;
 use crate::input::Table;
 use crate::{Error, Notify, Settings};
 

@@ -6,6 +6,7 @@ mod lines;
 mod record;
 mod source;
 mod splitter;
+mod waiting;
 
 use std::collections::VecDeque;
 use std::path::Path;
@@ -46,7 +47,17 @@ impl Table {
     /// Reads the header and a sample of `path`; `-` is standard input.
     /// If it has no header, `columns` are its names.
     pub(crate) fn open(path: &Path, columns: &[String], notify: &Notify) -> Result<Self, Error> {
-        let Source { name, bytes, progress } = Source::open(path)?;
+        Self::open_stream(path, false, columns, notify)
+    }
+
+    /// Like [`open`](Self::open). A file that it is to `follow` ends only when it has been rotated.
+    pub(crate) fn open_stream(
+        path: &Path,
+        follow: bool,
+        columns: &[String],
+        notify: &Notify,
+    ) -> Result<Self, Error> {
+        let Source { name, bytes, progress } = Source::open(path, follow)?;
         let mut lines = Lines::new(name, bytes);
         let parser = match lines.peek_filled()? {
             Some(first) if first.trim_ascii_start().starts_with(b"{") => {

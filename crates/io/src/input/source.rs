@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use flate2::read::MultiGzDecoder;
 
+use super::waiting::{Growing, Pipe};
 use crate::Error;
 
 const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
@@ -52,16 +53,18 @@ pub(super) struct Source {
 }
 
 impl Source {
-    pub(super) fn open(path: &Path) -> Result<Self, Error> {
+    pub(super) fn open(path: &Path, follow: bool) -> Result<Self, Error> {
         let is_stdin = path == Path::new("-");
         let name = if is_stdin { "standard input".to_owned() } else { path.display().to_string() };
         let file = if is_stdin { standard_input() } else { File::open(path) };
-        let opened = file.and_then(|file| Self::new(&name, file));
+        let opened = file.and_then(|file| {
+            let (stored, total) = waiting_as_needed(file, Some(path).filter(|_| follow))?;
+            Self::new(&name, stored, total)
+        });
         opened.map_err(|cause| Error::unreadable(name, &cause))
     }
 
-    fn new(name: &str, stored: File) -> io::Result<Self> {
-        let total = stored.metadata().ok().filter(|about| about.is_file()).map(|about| about.len());
+    fn new(name: &str, stored: Box<dyn Read + Send>, total: Option<u64>) -> io::Result<Self> {
         let mut stored = Counted { inner: stored, read: Arc::default() };
         let progress = Progress { read: vec![Arc::clone(&stored.read)], total };
         let mut magic = Vec::new();
@@ -72,6 +75,19 @@ impl Source {
             if is_gzip { Box::new(MultiGzDecoder::new(stored)) } else { Box::new(stored) };
         Ok(Self { name: name.to_owned(), bytes, progress })
     }
+}
+
+/// The stored bytes, and their number if no more can come.
+fn waiting_as_needed(
+    file: File,
+    followed: Option<&Path>,
+) -> io::Result<(Box<dyn Read + Send>, Option<u64>)> {
+    let size = file.metadata().ok().filter(|about| about.is_file()).map(|about| about.len());
+    Ok(match (size, followed) {
+        (None, _) => (Box::new(Pipe(file)), None),
+        (_, Some(path)) => (Box::new(Growing::new(file, path)?), None),
+        (size, None) => (Box::new(file), size),
+    })
 }
 
 /// As a file, so that a redirected file is known for one.

@@ -1,14 +1,19 @@
+mod checkpoint;
 mod lateness;
+mod position;
+mod resume;
 mod usage;
 mod warmup;
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use topk_ids::{BuildError, ComponentKind, Engine, Registry};
+use topk_ids::{BuildError, ComponentKind, Engine, Registry, Rule};
 
+use self::checkpoint::{Checkpoint, refusal};
 use self::lateness::{Lateness, Remark};
-use self::usage::{check_before_reading, explain, mention_idle_settings};
+use self::position::Position;
+use self::usage::{check_before_reading, check_feed, explain, mention_idle_settings};
 use self::warmup::Warmup;
 use crate::gaps::Gaps;
 use crate::rows::OwnedRow;
@@ -16,7 +21,7 @@ use crate::stream::Stream;
 use crate::survey::Survey;
 use crate::time::TimeScale;
 use crate::whole_file::{read_repository, read_rules};
-use crate::{Error, Layout, NO_IMPUTER, Progress, Settings};
+use crate::{Error, Layout, NO_IMPUTER, Progress, Settings, interrupt};
 
 /// Is told each warning as it arises.
 pub type Notify = Arc<dyn Fn(&str) + Send + Sync>;
@@ -33,6 +38,9 @@ pub struct Job {
     survey: Survey,
     gaps: Gaps,
     lateness: Lateness,
+    /// Only with a checkpoint to save.
+    position: Option<Position>,
+    resumed_at: Option<u64>,
     notify: Notify,
 }
 
@@ -46,8 +54,16 @@ impl Job {
     ) -> Result<Self, Error> {
         check_before_reading(settings, registry)?;
         let rules = settings.rules.as_deref().map(read_rules).transpose()?;
-        let (mut stream, layout) =
-            Stream::open(files, settings, rules.as_deref().unwrap_or_default(), &notify)?;
+        check_feed(files, settings)?;
+        let mut checkpoint = Checkpoint::load(settings)?;
+        settings.checkpoint.as_deref().map(Checkpoint::check_place).transpose()?;
+        let (mut stream, layout) = open_stream(
+            files,
+            settings,
+            rules.as_deref().unwrap_or_default(),
+            checkpoint.as_ref(),
+            &notify,
+        )?;
 
         let mut builder = settings
             .configure(Engine::builder(layout.columns()))
@@ -71,7 +87,10 @@ impl Job {
         let engine = match builder.build() {
             Err(BuildError::NeedsRepository(who)) => {
                 let rows = settings.warmup_rows();
-                warmup = Warmup::read(&mut stream, rows, &who, &notify)?;
+                warmup = match &mut checkpoint {
+                    Some(checkpoint) => Warmup::past(std::mem::take(&mut checkpoint.warmup)),
+                    None => Warmup::read(&mut stream, rows, &who, &notify)?,
+                };
                 // An imputer that can do without these rows must not see them early, and twice.
                 let rows = Arc::new(warmup.repository());
                 match builder.clone().scale_sample(Arc::clone(&rows)).build() {
@@ -81,13 +100,25 @@ impl Job {
             }
             built => built,
         };
-        let engine = engine.map_err(|error| explain(&error, settings, &stream.name()))?;
+        let mut engine = engine.map_err(|error| explain(&error, settings, &stream.name()))?;
+        let resumed = checkpoint.zip(settings.checkpoint.as_deref());
+        let mut survey = Survey::new(&layout);
+        if let Some((checkpoint, path)) = &resumed {
+            engine = engine.restore(&checkpoint.engine).map_err(|why| refusal(path, why))?;
+            if engine.stats().rows_unranked < engine.t() {
+                survey.resume();
+            }
+        } else if settings.checkpoint.is_some() {
+            engine.save().map_err(|error| Error::usage(format_args!("--checkpoint: {error}")))?;
+        }
         mention_idle_settings(settings, &engine, &notify);
         let imputes = engine.components(ComponentKind::Imputer).all(|name| name != NO_IMPUTER);
-        Ok(Self {
+        let mut job = Self {
+            position: settings.checkpoint.as_ref().map(|_| Position::default()),
+            resumed_at: resumed.as_ref().map(|_| engine.t()),
             engine,
             settings: settings.clone(),
-            survey: Survey::new(&layout),
+            survey,
             gaps: Gaps::new(imputes && settings.max_gap.is_none()),
             lateness: Lateness::new(settings, is_naive),
             layout,
@@ -95,17 +126,22 @@ impl Job {
             row: OwnedRow::default(),
             warmup,
             notify,
-        })
+        };
+        if let Some((checkpoint, path)) = resumed {
+            job.catch_up(files, path, checkpoint)?;
+        }
+        Ok(job)
     }
 
-    /// Pushes the next row into the engine, or returns `false` at the end of the stream.
+    /// Pushes the next row into the engine, or returns `false` at the end of the stream, or once a
+    /// [signal](interrupt) has come.
     #[inline]
     pub fn advance(&mut self) -> Result<bool, Error> {
         if let Some(row) = self.warmup.rows.pop_front() {
             self.row = row;
         } else if let Some(error) = self.warmup.error.take() {
             return Err(error);
-        } else if !self.stream.read(&mut self.row)? {
+        } else if !self.read()? {
             return Ok(false);
         }
         self.survey.observe(&self.row);
@@ -114,6 +150,9 @@ impl Job {
         }
         let arrival =
             self.engine.push(self.row.as_row()).map_err(|error| self.error_on_this_line(error))?;
+        if let Some(position) = &mut self.position {
+            position.pass(&self.row);
+        }
         match self.lateness.observe(arrival, self.row.time, self.engine.t()) {
             Some(Remark::Warning(warning)) => {
                 (self.notify)(&self.error_on_this_line(warning).to_string())
@@ -125,6 +164,17 @@ impl Job {
             self.mention_awaited_columns();
         }
         Ok(true)
+    }
+
+    #[inline]
+    fn read(&mut self) -> Result<bool, Error> {
+        // A feed stops only when it must wait, since the rows that were taken from it are nowhere else.
+        if !self.progress().is_feed() && interrupt::has_come() {
+            return Ok(false);
+        }
+        self.stream
+            .read(&mut self.row)
+            .or_else(|error| if interrupt::has_come() { Ok(false) } else { Err(error) })
     }
 
     /// A feed may never end, so its silence cannot wait for the summary to be explained.
@@ -231,6 +281,29 @@ impl Job {
 
     /// How many of the stream's first rows stood in for a repository.
     pub fn warmup_rows(&self) -> usize {
-        self.warmup.length
+        self.warmup.sample.len()
     }
+}
+
+/// With a `checkpoint`, the columns and the times are read as they were when it was made.
+fn open_stream(
+    files: &[PathBuf],
+    settings: &Settings,
+    rules: &[Rule],
+    checkpoint: Option<&Checkpoint>,
+    notify: &Notify,
+) -> Result<(Stream, Layout), Error> {
+    let Some(Checkpoint { roles, times, .. }) = checkpoint else {
+        return Stream::open(files, settings, rules, None, notify);
+    };
+    let mut settings = settings.clone();
+    roles.impose(&mut settings);
+    // Each of several files has its own form, and is read again from its start.
+    let times = times.as_ref().filter(|_| files.len() == 1);
+    settings.time_format = settings.time_format.or(times.map(|times| times.form.clone()));
+    let (mut stream, layout) = Stream::open(files, &settings, rules, Some(roles), notify)?;
+    if let Some((reader, times)) = stream.times_mut().zip(times) {
+        reader.resume(times);
+    }
+    Ok((stream, layout))
 }

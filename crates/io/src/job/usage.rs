@@ -1,5 +1,7 @@
 //! What is wrong with the settings, in the command line's terms.
 
+use std::path::{Path, PathBuf};
+
 use topk_ids::{BuildError, ComponentKind, Engine, EngineBuilder, Registry};
 
 use crate::filter::Filter;
@@ -74,4 +76,24 @@ pub(super) fn explain(error: &BuildError, settings: &Settings, stream: &str) -> 
         ),
         _ => Error::usage(error),
     }
+}
+
+/// Refuses inputs that cannot be followed, or that a checkpoint could not go on with.
+pub(super) fn check_feed(files: &[PathBuf], settings: &Settings) -> Result<(), Error> {
+    let is_pipe = |path: &PathBuf| path == Path::new("-") || (path.exists() && !path.is_file());
+    let problem = if settings.follow && (files.len() > 1 || is_pipe(&files[0])) {
+        "--follow takes the name of one file; a pipe needs no flag"
+    } else if settings.follow && settings.sort {
+        "--sort waits for the end, and with --follow there is none; use --lateness"
+    } else if settings.checkpoint.is_some()
+        && files.iter().any(is_pipe)
+        && (files.len() > 1 || settings.sort)
+    {
+        "a checkpoint cannot hold a pipe's rows while they wait to be merged or sorted; name files, or one pipe alone"
+    } else if settings.checkpoint.is_none() && settings.checkpoint_every.is_some() {
+        "--checkpoint-every needs a file to save to; add --checkpoint"
+    } else {
+        return Ok(());
+    };
+    Err(Error::usage(problem))
 }

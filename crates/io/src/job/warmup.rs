@@ -11,7 +11,8 @@ use crate::{Error, Notify};
 pub(super) struct Warmup {
     /// Those not yet ranked.
     pub(super) rows: VecDeque<OwnedRow>,
-    pub(super) length: usize,
+    /// The cells and the source of each, ranked or not.
+    pub(super) sample: Vec<(Vec<f64>, Option<String>)>,
     /// What cut it short. It is due once the rows before it are ranked.
     pub(super) error: Option<Error>,
 }
@@ -44,13 +45,19 @@ impl Warmup {
                 }
             }
         }
-        warmup.length = warmup.rows.len();
+        let sampled = |row: &OwnedRow| (row.cells.clone(), row.source().map(str::to_owned));
+        warmup.sample = warmup.rows.iter().map(sampled).collect();
         Ok(warmup)
     }
 
+    /// The warm-up of a job that is resumed, whose rows have been ranked.
+    pub(super) fn past(sample: Vec<(Vec<f64>, Option<String>)>) -> Self {
+        Self { sample, ..Self::default() }
+    }
+
     pub(super) fn repository(&self) -> Repository {
-        let mut repository = Repository::new(self.rows.front().map_or(0, |row| row.cells.len()));
-        self.rows.iter().for_each(|row| repository.push(&row.cells, row.source()));
+        let mut repository = Repository::new(self.sample.first().map_or(0, |row| row.0.len()));
+        self.sample.iter().for_each(|(cells, source)| repository.push(cells, source.as_deref()));
         repository
     }
 }

@@ -7,8 +7,8 @@ use ron::extensions::Extensions;
 use topk_ids::{Combine, EngineBuilder, Scale, Semantics};
 
 use super::{DEFAULT_WARMUP, Emit, Settings};
-use crate::Error;
 use crate::list::split_list;
+use crate::{Error, Length};
 
 impl Settings {
     /// These flags [over](Self::over) the config file at `path`, if there is one.
@@ -74,11 +74,51 @@ impl Settings {
             emit: self.emit.or(config.emit),
             format: self.format.or(config.format),
             stats: self.stats.or(config.stats),
+            follow: self.follow || config.follow,
+            checkpoint: self.checkpoint.or(config.checkpoint),
+            checkpoint_every: self.checkpoint_every.or(config.checkpoint_every),
             method: self.method.or(config.method),
             index: self.index.or(config.index),
             pruners: list(self.pruners, config.pruners),
             synopsis: self.synopsis.or(config.synopsis),
         }
+    }
+
+    /// The settings that answers depend on, as a config. Files count by their content, elsewhere.
+    pub(crate) fn question(&self) -> Result<String, Error> {
+        let Self { emit, format, stats, follow, checkpoint, checkpoint_every, .. } =
+            Self::default();
+        let (index, pruners, synopsis, repository, rules, time_format) = Default::default();
+        let window = self
+            .window
+            .or(self.per_key.is_none().then_some(Length(EngineBuilder::DEFAULT_WINDOW.into())));
+        Self {
+            emit,
+            format,
+            stats,
+            follow,
+            checkpoint,
+            checkpoint_every,
+            index,
+            pruners,
+            synopsis,
+            repository,
+            rules,
+            time_format,
+            window,
+            ..self.clone()
+        }
+        .to_config()
+    }
+
+    /// The flags in which the [question](Self::question) differs from an `earlier` one, with their
+    /// earlier values; `None` if that cannot be read.
+    pub(crate) fn differences(&self, earlier: &str) -> Option<Vec<String>> {
+        // Written anew, it has the fields that have been added since.
+        let (earlier, own) =
+            (ron().from_str::<Self>(earlier).ok()?.question().ok()?, self.question().ok()?);
+        let differing = earlier.lines().zip(own.lines()).filter(|(a, b)| a != b);
+        Some(differing.map(|(line, _)| line.trim().trim_end_matches(',').to_owned()).collect())
     }
 
     /// The text of a config file, with the defaults that depend on nothing else written out.

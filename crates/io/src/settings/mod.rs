@@ -187,6 +187,18 @@ pub struct Settings {
     #[arg(long, value_name = "FILE", help_heading = "Output")]
     pub stats: Option<PathBuf>,
 
+    /// Wait for the file to grow, and go on with its successor when it is rotated
+    #[arg(short, long, help_heading = "Feeds")]
+    pub follow: bool,
+
+    /// Save the state to FILE at intervals and at the end, and go on from it if it exists
+    #[arg(long, value_name = "FILE", help_heading = "Feeds")]
+    pub checkpoint: Option<PathBuf>,
+
+    /// Save every N rows, or this often by the machine's clock (default 10s)
+    #[arg(long, value_name = "N|DURATION", help_heading = "Feeds")]
+    pub checkpoint_every: Option<Length>,
+
     /// The paper's method or one of its baselines; `topk-ids components` lists all names
     #[arg(long, value_name = "NAME", help_heading = "Algorithms")]
     pub method: Option<String>,

@@ -7,6 +7,7 @@ mod scale;
 mod written;
 
 use jiff::tz::Offset;
+use serde::{Deserialize, Serialize};
 use topk_ids::Time;
 
 pub(crate) use self::bound::TimeBound;
@@ -18,6 +19,15 @@ use crate::columns::Echo;
 use crate::error::excerpt;
 use crate::input::{Record, Table};
 use crate::{Error, Notify, Settings};
+
+/// What a reader has found out, which the rows after a restart or a rotation may not show again.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct TimeState {
+    pub(crate) form: TimeFormat,
+    /// In seconds, if the first time had one and no zone is named.
+    offset: Option<i32>,
+    pub(crate) last: Option<Time>,
+}
 
 /// Reads the times of one file.
 pub(crate) struct TimeReader {
@@ -63,6 +73,27 @@ impl TimeReader {
         })
     }
 
+    /// Keeps to the offset that another reader of the same stream has found.
+    pub(crate) fn resume(&mut self, state: &TimeState) {
+        self.scale.resume(state.offset);
+    }
+
+    /// Takes its first row, read or not, to follow one at the time `previous`, which matters for a time
+    /// of day and in a repeated hour. Returns the new time of a row that has been read.
+    pub(crate) fn start_after(&mut self, previous: Option<Time>) -> Option<Time> {
+        let first = self.form.read(&self.last_text).map(|first| self.scale.place(first, previous));
+        self.last = first.or(previous);
+        first
+    }
+
+    pub(crate) fn state(&self) -> TimeState {
+        TimeState {
+            form: TimeFormat(self.form.clone()),
+            offset: self.scale.fixed_offset(),
+            last: self.last,
+        }
+    }
+
     /// How the times are written, in the words of `--time-format`.
     pub(crate) fn form(&self) -> String {
         self.form.to_string()
@@ -76,7 +107,9 @@ impl TimeReader {
         notify: &Notify,
     ) -> Result<Time, Error> {
         join(&self.fields, record, &mut self.text);
-        if let Some(time) = self.last.filter(|_| self.text == self.last_text) {
+        if let Some(time) =
+            self.last.filter(|_| self.text == self.last_text && !self.text.is_empty())
+        {
             return Ok(time);
         }
         let reading = self.form.read(&self.text).ok_or_else(|| self.error(table, record))?;

@@ -45,6 +45,19 @@ impl TimeScale {
         Ok(Self { is_named: named.is_some(), zone: named.or(fixed), unit })
     }
 
+    /// The offset of the stream's first time, in seconds, if that stands for a zone.
+    pub(super) fn fixed_offset(&self) -> Option<i32> {
+        let zone = self.zone.as_ref().filter(|_| !self.is_named)?;
+        Some(zone.to_offset(Timestamp::UNIX_EPOCH).seconds())
+    }
+
+    /// Takes the [`fixed_offset`](Self::fixed_offset) of an earlier part of the stream.
+    pub(super) fn resume(&mut self, offset: Option<i32>) {
+        if let Some(offset) = offset.and_then(|seconds| Offset::from_seconds(seconds).ok()) {
+            self.zone = Some(TimeZone::fixed(offset));
+        }
+    }
+
     /// Whether a time with no offset says nothing of the clocks changing.
     pub(crate) fn is_naive(&self) -> bool {
         self.zone.is_none() && self.unit.is_none()

@@ -1,11 +1,15 @@
 //! The rows of one or more files, in the order in which they are ranked.
 
-use std::cmp::Reverse;
-use std::collections::{BinaryHeap, VecDeque};
+mod follow;
+mod merge;
+
 use std::path::PathBuf;
 
 use topk_ids::{Rule, Time};
 
+use self::follow::Follow;
+use self::merge::Merge;
+use crate::columns::Roles;
 use crate::input::Table;
 use crate::rows::{OwnedRow, RowReader};
 use crate::time::TimeReader;
@@ -21,39 +25,29 @@ pub(crate) struct Stream {
 enum Order {
     /// One file, as it comes.
     AsRead,
+    /// One file and its successors.
+    Followed(Box<Follow>),
     Merged(Box<Merge>),
     /// All rows of all files, once the first is asked for.
     Sorted(Option<std::vec::IntoIter<OwnedRow>>),
 }
 
-/// Takes the earliest of the files' next rows; of equals, that of the file that was named first.
-///
-/// A row that is ahead of its file is due with the row after it, or one wild time would hold that file
-/// back for good. A feed's row cannot wait to be judged so.
-struct Merge {
-    /// Up to three for each file.
-    next_rows: Vec<VecDeque<OwnedRow>>,
-    /// When each file's last row was due.
-    last_due: Vec<Option<Time>>,
-    /// The buffers of the row that was handed out before.
-    spare: OwnedRow,
-    earliest: BinaryHeap<Reverse<(Option<Time>, usize)>>,
-    /// The files that are not in `earliest`, and may have more rows.
-    unread: Vec<usize>,
-}
-
 impl Stream {
-    /// Opens the files at `paths`. The first gives the columns their roles.
+    /// Opens the files at `paths`. The first gives the columns their roles, unless a stream that is resumed
+    /// has [imposed](Roles::impose) its `roles`.
     pub(crate) fn open(
         paths: &[PathBuf],
         settings: &Settings,
         rules: &[Rule],
+        roles: Option<&Roles>,
         notify: &Notify,
     ) -> Result<(Self, Layout), Error> {
-        let open = |path: &PathBuf| Table::open(path, &settings.columns, notify);
+        let open =
+            |path: &PathBuf| Table::open_stream(path, settings.follow, &settings.columns, notify);
         let mut tables = paths.iter().map(open).collect::<Result<Vec<_>, _>>()?;
         let first = tables.first_mut().ok_or_else(|| Error::usage("name a file to read"))?;
-        let layout = Layout::new(first, settings, rules, notify)?;
+        let mut layout = Layout::new(first, settings, rules, notify)?;
+        roles.iter().for_each(|roles| layout.resume(roles));
         let needs_time = settings.use_of_time().or((paths.len() > 1).then_some("merging files"));
         if let Some(purpose) = needs_time.filter(|_| layout.time().is_empty()) {
             return Err(Error::usage(format_args!(
@@ -78,14 +72,15 @@ impl Stream {
         mention_mixed_times(&readers, notify);
         let order = match readers.len() {
             _ if settings.sort => Order::Sorted(None),
-            1 => Order::AsRead,
-            files => Order::Merged(Box::new(Merge {
-                next_rows: vec![VecDeque::new(); files],
-                last_due: vec![None; files],
-                spare: OwnedRow::default(),
-                earliest: BinaryHeap::new(),
-                unread: (0..files).rev().collect(),
+            _ if settings.follow => Order::Followed(Box::new(Follow {
+                path: paths[0].clone(),
+                header,
+                layout: layout.clone(),
+                settings: settings.clone(),
+                notify: notify.clone(),
             })),
+            1 => Order::AsRead,
+            files => Order::Merged(Box::new(Merge::new(files))),
         };
         let progress = Progress::of_all(readers.iter().map(|reader| reader.table().progress()));
         Ok((Self { readers, order, progress }, layout))
@@ -96,6 +91,7 @@ impl Stream {
     pub(crate) fn read(&mut self, row: &mut OwnedRow) -> Result<bool, Error> {
         match &mut self.order {
             Order::AsRead => self.readers[0].read(row),
+            Order::Followed(follow) => follow.read(&mut self.readers[0], row),
             Order::Merged(merge) => merge.read(&mut self.readers, row),
             Order::Sorted(rows) => {
                 if rows.is_none() {
@@ -124,33 +120,22 @@ impl Stream {
         self.readers[0].times.as_ref()
     }
 
+    /// Takes the `first` row, which has just been read, to follow one at the time `previous`.
+    pub(crate) fn start_after(&mut self, previous: Option<Time>, first: &mut OwnedRow) {
+        if let (Order::AsRead | Order::Followed(_), Some(times)) =
+            (&self.order, &mut self.readers[0].times)
+        {
+            first.time = times.start_after(previous);
+        }
+    }
+
+    pub(crate) fn times_mut(&mut self) -> Option<&mut TimeReader> {
+        self.readers[0].times.as_mut()
+    }
+
     /// The rows that `--where` has left out.
     pub(crate) fn filtered(&self) -> u64 {
         self.readers.iter().map(|reader| reader.filtered).sum()
-    }
-}
-
-impl Merge {
-    fn read(&mut self, readers: &mut [RowReader], row: &mut OwnedRow) -> Result<bool, Error> {
-        while let Some(file) = self.unread.pop() {
-            let (reader, rows) = (&mut readers[file], &mut self.next_rows[file]);
-            let wanted = if reader.table().progress().is_feed() { 1 } else { 3 };
-            while rows.len() < wanted && reader.read(&mut self.spare)? {
-                rows.push_back(std::mem::take(&mut self.spare));
-            }
-            let Some(first) = rows.front() else { continue };
-            let later = rows.iter().skip(1).map(|row| row.time);
-            let is_ahead =
-                later.clone().all(|time| (self.last_due[file]..first.time).contains(&time));
-            self.last_due[file] = later.min().filter(|_| is_ahead).unwrap_or(first.time);
-            self.earliest.push(Reverse((self.last_due[file], file)));
-        }
-        let Some(Reverse((_, file))) = self.earliest.pop() else { return Ok(false) };
-        let next = self.next_rows[file].pop_front().expect("a file is due for a row that was read");
-        self.spare = std::mem::replace(row, next);
-        row.file = file;
-        self.unread.push(file);
-        Ok(true)
     }
 }
 

@@ -1,10 +1,13 @@
-use std::collections::BTreeSet;
+mod changes;
+mod saved;
+
 use std::num::NonZeroU64;
 
 use topk_ids_model::{ComponentError, KeyId, Merit};
 use topk_ids_synopsis::{Effect, Ranked, Slot, WindowSynopsis};
 use topk_ids_window::Window;
 
+pub(crate) use self::saved::SavedRanking;
 use crate::admission::Admission;
 use crate::keys::{Member, RankedKeys, Renewal};
 use crate::order::best_first;
@@ -115,7 +118,11 @@ impl Ranking {
             (_, None) => self.withdraw(slot, scoring),
             (_, Some(_)) => self.change_key(slot, scoring, false),
         }
-        self.retire(slot);
+        if self.store.head(slot).reported {
+            self.departed.push(slot);
+        } else {
+            self.store.release(slot);
+        }
     }
 
     #[inline]
@@ -131,15 +138,6 @@ impl Ranking {
         self.ranked -= 1;
         let (synopsis, mut view) = self.split(scoring);
         self.unreported |= synopsis.remove(slot, &mut view) == Effect::MembersMayDiffer;
-    }
-
-    #[inline]
-    fn retire(&mut self, slot: Slot) {
-        if self.store.head(slot).reported {
-            self.departed.push(slot);
-        } else {
-            self.store.release(slot);
-        }
     }
 
     /// The row in `slot` `joins` the rows of its key, or leaves them.
@@ -171,14 +169,8 @@ impl Ranking {
             self.keys.as_mut().and_then(|keys| keys.renew_next(&mut self.store))
         {
             match renewal {
-                Renewal::Retire(slot) => self.retire(slot),
-                Renewal::Insert(slot) => {
-                    if self.store.head(slot).reported {
-                        // Should it leave the answer, it is shown with its score.
-                        self.split(scoring).1.settle(slot);
-                    }
-                    self.enter(slot, scoring);
-                }
+                Renewal::Retire(slot) => self.store.release(slot),
+                Renewal::Insert(slot) => self.enter(slot, scoring),
             }
         }
     }
@@ -220,44 +212,17 @@ impl Ranking {
         self.window.is_empty() && self.reported.is_empty()
     }
 
-    /// Lists the rows that have entered the answer since the last report, best first, and those that
-    /// have left it, oldest first. If the semantics `assigns_ranks`, a row whose ranks changed does both.
-    pub(crate) fn report(
-        &mut self,
-        scoring: &Scoring,
-        assigns_ranks: bool,
-    ) -> Result<(), ComponentError> {
-        self.list(scoring)?;
-        let store = &mut self.store;
-        self.left.clear();
-        std::mem::swap(&mut self.left, &mut self.reported);
-        self.reported.extend(self.listed.iter().map(|answer| answer.slot));
-        if assigns_ranks {
-            self.left.iter().for_each(|&slot| store.head_mut(slot).reported = false);
-            let moved = moved(&self.left, &self.reported);
-            self.listed.retain(|answer| moved.contains(&answer.slot));
-            let mut leaving = moved;
-            self.left.retain(|slot| leaving.remove(slot));
-        } else {
-            // Clearing the flags of the current answers leaves them set on just the rows that left.
-            self.listed.retain(|answer| !std::mem::take(&mut store.head_mut(answer.slot).reported));
-            self.left.retain(|&slot| std::mem::take(&mut store.head_mut(slot).reported));
-        }
-        for &slot in &self.reported {
-            store.head_mut(slot).reported = true;
-        }
-        for slot in self.departed.drain(..) {
-            store.release(slot);
-        }
-        self.left.sort_by_key(|&slot| store.head(slot).live.number);
-        best_first(&mut self.listed, store);
-        self.unreported = false;
-        Ok(())
-    }
-
     /// The memos of the rows that may yet be imputed or explained, which a resolved row may too.
     pub(crate) fn memos(&self) -> impl Iterator<Item = &[f64]> {
         self.window.rows().map(|&slot| &self.store.extras(slot).memo[..])
+    }
+
+    /// The slots of the window's rows, or where keys are ranked, of the keys that the synopsis has.
+    pub(crate) fn entrants(&self) -> Vec<Slot> {
+        match &self.keys {
+            Some(keys) => keys.slots().collect(),
+            None => self.window.rows().copied().collect(),
+        }
     }
 
     /// The keys that it refers to, some of them many times.
@@ -274,10 +239,4 @@ impl Ranking {
 /// Digits past the 12th are rounding error, and would show a sure row as 0.9999999999999999.
 fn rounded(figure: f64) -> f64 {
     (figure * 1e12).round() / 1e12
-}
-
-/// The rows that have lost or won a rank. A reported row keeps its slot, so slots tell rows apart.
-fn moved(before: &[Slot], after: &[Slot]) -> BTreeSet<Slot> {
-    let ranks = (0..before.len().max(after.len())).map(|at| [before.get(at), after.get(at)]);
-    ranks.filter(|[old, new]| old != new).flatten().flatten().copied().collect()
 }

@@ -1,9 +1,12 @@
+mod saved;
+
 use std::collections::VecDeque;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use topk_ids_window::Expiries;
 
+pub(crate) use self::saved::SavedGroups;
 use crate::admission::{Admission, HeldRow};
 use crate::ranking::{Ranking, Shape};
 use crate::registry::SynopsisMaker;

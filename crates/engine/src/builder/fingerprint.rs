@@ -1,0 +1,63 @@
+use serde::Serialize;
+use topk_ids_model::Repository;
+
+use super::EngineBuilder;
+use crate::Extent;
+use crate::saved::Fingerprint;
+
+impl EngineBuilder {
+    /// A setting that is added later must leave the parts as they are while it has its default.
+    pub(super) fn fingerprint(&self) -> Fingerprint {
+        let (query, windows, shape) = (&self.query, &self.windows, self.windows.shape());
+        let extent = |extent: Option<Extent>| extent.map(|it| (it.rows(), it.duration()));
+        let rules = self
+            .rules
+            .as_ref()
+            .map(|rules| rules.iter().map(ToString::to_string).collect::<Vec<_>>());
+        Fingerprint {
+            parts: vec![
+                part("columns", self.schema.names()),
+                part("question", (query.k, query.alpha, query.semantics, query.min_score)),
+                part(
+                    "score",
+                    (&self.weights, self.scale, self.combine, shape.rank_keys, self.max_instances),
+                ),
+                part(
+                    "window",
+                    (
+                        [shape.window, windows.slide, windows.max_gap].map(extent),
+                        shape.per_key,
+                        windows.lateness,
+                        windows.align,
+                    ),
+                ),
+                part("rules", rules),
+            ],
+            past: [self.repository.clone(), self.scale_sample.clone()],
+        }
+    }
+}
+
+fn part(name: &str, settings: impl Serialize) -> (String, u32) {
+    (name.to_owned(), checksum(settings))
+}
+
+fn checksum(value: impl Serialize) -> u32 {
+    crc32fast::hash(&postcard::to_stdvec(&value).expect("every sequence has a length"))
+}
+
+impl Fingerprint {
+    /// Each part's name and checksum. Those of the past rows are worked out only now.
+    pub(crate) fn checksums(&self, imputer: &str) -> Vec<(String, u32)> {
+        let of_rows = |rows: &Repository| {
+            let row = |at| (rows.row(at), rows.keys().name(rows.key(at)));
+            checksum((0..rows.len()).map(row).collect::<Vec<_>>())
+        };
+        let past = self.past.each_ref().map(|rows| rows.as_deref().map(of_rows));
+        self.parts
+            .iter()
+            .cloned()
+            .chain([part("repository", past), part("imputer", imputer)])
+            .collect()
+    }
+}

@@ -1,0 +1,101 @@
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+use topk_ids_synopsis::Slot;
+
+use super::Ranking;
+use crate::Time;
+use crate::admission::HeldRow;
+use crate::store::Resolved;
+use crate::view::Scoring;
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct SavedRanking {
+    /// Each with the number of admissions before it.
+    rows: Vec<(u64, HeldRow)>,
+    admitted: u64,
+    /// The reported rows that have left, or the reported keys.
+    departed: Vec<(HeldRow, Resolved)>,
+    reported: Vec<Reported>,
+}
+
+#[derive(Serialize, Deserialize)]
+enum Reported {
+    /// By its number.
+    Live(u64),
+    /// By its place among the departed.
+    Departed(usize),
+}
+
+impl SavedRanking {
+    pub(crate) fn times(&self) -> impl Iterator<Item = Time> {
+        self.rows.iter().map(|(_, row)| row.stamp.time)
+    }
+}
+
+impl Ranking {
+    pub(crate) fn save(&self) -> SavedRanking {
+        let store = &self.store;
+        // Keys are reported by copies, which are no part of the window either.
+        let mut apart = if self.keys.is_some() { &self.reported } else { &self.departed }.clone();
+        apart.sort_unstable();
+        apart.dedup();
+        let places: FxHashMap<usize, usize> =
+            apart.iter().map(|slot| slot.index()).zip(0..).collect();
+        let departed = |&slot: &Slot| {
+            (
+                store.admission(slot).hold(),
+                store.resolved(slot).expect("answers are resolved").clone(),
+            )
+        };
+        let reported = |slot: &Slot| match places.get(&slot.index()) {
+            Some(&place) => Reported::Departed(place),
+            None => Reported::Live(store.head(*slot).live.number),
+        };
+        let rows = self.window.replay().into_iter();
+        SavedRanking {
+            rows: rows.map(|(before, &slot)| (before, store.admission(slot).hold())).collect(),
+            admitted: self.window.admitted(),
+            departed: apart.iter().map(departed).collect(),
+            reported: self.reported.iter().map(reported).collect(),
+        }
+    }
+
+    /// It must be new.
+    pub(crate) fn restore(&mut self, saved: SavedRanking, scoring: &Scoring) {
+        for (before, row) in &saved.rows {
+            self.window.resume_at(*before);
+            self.admit(&row.admission(), scoring);
+        }
+        self.window.resume_at(saved.admitted);
+        for (row, resolved) in saved.departed {
+            let slot = self.store.allocate();
+            self.store.fill(slot, &row.admission(), None);
+            self.store.set_resolved(slot, resolved);
+            self.departed.push(slot);
+        }
+        let live: FxHashMap<_, _> = self
+            .entrants()
+            .into_iter()
+            .map(|slot| (self.store.head(slot).live.number, slot))
+            .collect();
+        for reported in saved.reported {
+            let slot = match reported {
+                Reported::Live(number) => live[&number],
+                Reported::Departed(place) => self.departed[place],
+            };
+            // Should it leave the answer, it is shown with its score. The synopsis meets it anew, since
+            // it may rely on resolving rows only itself.
+            if self.store.resolved(slot).is_none() {
+                self.withdraw(slot, scoring);
+                self.split(scoring).1.settle(slot);
+                self.enter(slot, scoring);
+            }
+            self.store.head_mut(slot).reported = true;
+            self.reported.push(slot);
+        }
+        if self.keys.is_some() {
+            self.departed.clear();
+        }
+        self.unreported = true;
+    }
+}
