@@ -16,6 +16,7 @@ mod rules;
 mod semantics;
 mod sweep;
 mod traits;
+mod views;
 mod windows;
 
 use topk_ids_tests::Workdir;

@@ -1,6 +1,7 @@
-use std::io::{self, ErrorKind, Write};
-use std::sync::Arc;
+use std::io::{self, ErrorKind, IsTerminal, Write};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use ::console::Term;
 use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
 use topk_ids_io::{Error, Notify, printable};
 
@@ -17,20 +18,35 @@ impl From<Error> for Stop {
     }
 }
 
-/// Data on standard output and all else on standard error, neither torn by a progress bar.
+/// Data on standard output and all else on standard error, neither torn by a progress bar or a panel.
 #[derive(Clone)]
 pub(crate) struct Console {
     bars: MultiProgress,
+    /// The lines that stay at the foot of the terminal. The cursor rests on the line below them, and
+    /// no mode of the terminal is changed, so there is nothing to restore however the process ends.
+    panel: Arc<Mutex<Vec<String>>>,
+    shows_data: bool,
 }
 
 impl Console {
     pub(crate) fn new() -> Self {
-        Self { bars: MultiProgress::new() }
+        Self {
+            bars: MultiProgress::new(),
+            panel: Arc::default(),
+            shows_data: io::stdout().is_terminal(),
+        }
+    }
+
+    /// Whether standard output is a terminal.
+    #[inline]
+    pub(crate) fn shows_data(&self) -> bool {
+        self.shows_data
     }
 
     pub(crate) fn write(&self, data: &[u8]) -> Result<(), Stop> {
         let mut out = io::stdout().lock();
-        match self.bars.suspend(|| out.write_all(data).and_then(|()| out.flush())) {
+        let mut write = || out.write_all(data).and_then(|()| out.flush());
+        match if self.shows_data { self.above_all(write) } else { write() } {
             Ok(()) => Ok(()),
             Err(cause) if cause.kind() == ErrorKind::BrokenPipe => Err(Stop::OutputClosed),
             Err(cause) => {
@@ -42,7 +58,7 @@ impl Console {
     /// Writes one line for the user.
     pub(crate) fn say(&self, line: &str) {
         // With standard error gone there is nobody to tell.
-        let _ = self.bars.suspend(|| writeln!(io::stderr(), "{}", printable(line)));
+        let _ = self.above_all(|| writeln!(io::stderr(), "{}", printable(line)));
     }
 
     pub(crate) fn warnings(&self) -> Notify {
@@ -59,4 +75,57 @@ impl Console {
         let style = ProgressStyle::with_template(template).expect("the templates are valid");
         self.bars.add(bar.with_style(style).with_finish(ProgressFinish::AndClear))
     }
+
+    /// The columns and lines that a panel may fill; `None` if standard error can show none.
+    pub(crate) fn panel_size() -> Option<(usize, usize)> {
+        let terminal = Term::stderr();
+        let is_dumb = std::env::var_os("TERM").is_some_and(|name| name == "dumb");
+        (terminal.is_term() && !is_dumb).then(|| {
+            let (lines, columns) = terminal.size();
+            // Some terminals wrap a line that is full, and the cursor needs a line.
+            (usize::from(columns).saturating_sub(1), usize::from(lines).saturating_sub(1))
+        })
+    }
+
+    /// Draws `lines` in place of the panel. They must be printable, and fit its size.
+    pub(crate) fn set_panel(&self, lines: Vec<String>) {
+        let mut panel = self.panel();
+        if *panel != lines {
+            let _ = redraw(panel.len(), &lines);
+            *panel = lines;
+        }
+    }
+
+    /// Leaves the panel where it is, to scroll away like any other text.
+    pub(crate) fn release_panel(&self) {
+        self.panel().clear();
+    }
+
+    fn panel(&self) -> MutexGuard<'_, Vec<String>> {
+        self.panel.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Lets `write` add lines above the bars and the panel.
+    fn above_all<T>(&self, write: impl FnOnce() -> T) -> T {
+        let panel = self.panel();
+        if panel.is_empty() {
+            return self.bars.suspend(write);
+        }
+        let _ = redraw(panel.len(), &[]);
+        let written = write();
+        let _ = redraw(0, &panel);
+        written
+    }
+}
+
+/// Replaces the `drawn` lines above the cursor, in one write so that nothing flickers.
+fn redraw(drawn: usize, lines: &[String]) -> io::Result<()> {
+    let terminal = Term::buffered_stderr();
+    terminal.move_cursor_up(drawn)?;
+    for line in lines {
+        terminal.clear_line()?;
+        terminal.write_line(line)?;
+    }
+    terminal.clear_to_end_of_screen()?;
+    terminal.flush()
 }

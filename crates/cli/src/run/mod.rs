@@ -1,7 +1,12 @@
 mod lengths;
+mod live;
 mod output;
+mod output_file;
+mod report;
+mod standing;
 mod stats_file;
 mod summary;
+mod views;
 
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
@@ -14,6 +19,7 @@ use topk_ids_io::{Emit, Format, Job, Printer, Settings};
 use self::lengths::Lengths;
 use self::output::Output;
 use self::stats_file::StatsFile;
+use self::views::ViewFlags;
 use crate::console::{Console, Stop};
 
 #[derive(Args)]
@@ -36,6 +42,9 @@ pub(crate) struct Run {
 
     #[command(flatten)]
     settings: Settings,
+
+    #[command(flatten)]
+    views: ViewFlags,
 }
 
 impl Run {
@@ -50,6 +59,7 @@ impl Run {
             .chain(&settings.repository)
             .chain(&settings.rules)
             .chain(&self.config);
+        let views = self.views.check(inputs.clone(), &settings, console)?;
         let stats_file =
             settings.stats.as_deref().map(|path| StatsFile::check(path, inputs)).transpose()?;
 
@@ -63,6 +73,7 @@ impl Run {
             Format::Csv
         });
         let mut output = Output {
+            views: views.open(&job, console),
             printer: Printer::new(&job, emit, format),
             lengths: Lengths::new(job.engine.query(), settings.plain_window()),
             emit,
@@ -78,11 +89,15 @@ impl Run {
         let closed = output.close(&mut job);
         let elapsed = start.elapsed();
         let recorded = stats_file.map_or(Ok(()), |file| file.write(&job, setup, elapsed));
-        ranked.and(closed)?;
-        recorded?;
+        let ended = ranked.and(closed);
+        let is_drawn = output.is_live();
+        let reported = output.views.map_or(Ok(()), |views| views.close(&job, &ended));
+        ended?;
+        recorded.and(reported)?;
 
         if !self.quiet {
-            let is_answer_on_screen = emit == Emit::Final && io::stdout().is_terminal();
+            let is_answer_on_screen =
+                is_drawn || (emit == Emit::Final && io::stdout().is_terminal());
             summary::lines(&mut job, elapsed, output.lengths, !is_answer_on_screen)
                 .iter()
                 .for_each(|line| console.say(line));

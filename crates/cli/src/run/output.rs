@@ -1,8 +1,9 @@
 use indicatif::HumanCount;
-use topk_ids::{Answers, Engine};
+use topk_ids::{Answers, Changes, Engine};
 use topk_ids_io::{Emit, Job, Printer};
 
 use super::lengths::Lengths;
+use super::views::Views;
 use crate::console::{Console, Stop};
 
 /// A file's output is written in pieces of about this many bytes; a feed's, row by row.
@@ -17,16 +18,20 @@ pub(super) struct Output<'a> {
     pub(super) lengths: Lengths,
     pub(super) emit: Emit,
     pub(super) console: &'a Console,
+    pub(super) views: Option<Views>,
 }
 
 impl Output<'_> {
     /// Ranks the stream to its end.
     pub(super) fn follow(&mut self, job: &mut Job, quiet: bool) -> Result<(), Stop> {
         let progress = job.progress().clone();
-        let bar = (!quiet).then(|| self.console.progress(progress.total()));
+        let bar = (!quiet && !self.is_live()).then(|| self.console.progress(progress.total()));
         let chunk = if progress.is_feed() { 1 } else { OUTPUT_CHUNK };
         let mut shown = 0;
         while job.advance()? {
+            if let Some(views) = &mut self.views {
+                views.row(job);
+            }
             self.print_due(job, chunk)?;
             let t = job.engine.t();
             if let Some(bar) =
@@ -48,33 +53,90 @@ impl Output<'_> {
                 self.flush()?;
             }
         }
+        if self.misses_reports(job.layout().group().is_some())
+            && let Some(views) = &mut self.views
+        {
+            views.catch_up(&mut job.engine).map_err(|error| job.error_on_this_line(error))?;
+        }
         // A CSV header does not wait for the first answer.
         if self.printer.text().len() >= chunk { self.flush() } else { Ok(()) }
     }
 
     #[inline]
     fn print_next(&mut self, engine: &mut Engine) -> Result<bool, topk_ids::Error> {
+        if self.views.is_some() {
+            return self.print_and_show_next(engine);
+        }
         let printed = match self.emit {
-            Emit::Changes => engine.next_changes()?.map(|changes| {
-                let report = changes.report();
-                self.lengths.note(report.t, changes.answer_len(), report.ranked);
-                self.printer.changes(changes);
-            }),
+            Emit::Changes => engine.next_changes()?.map(|changes| self.changes(changes)),
             Emit::Every => engine.next_answer()?.map(|answers| self.answer(answers)),
             Emit::Final => None,
         };
         Ok(printed.is_some())
     }
 
+    /// Views need the whole answer of each report, whatever is printed.
+    fn print_and_show_next(&mut self, engine: &mut Engine) -> Result<bool, topk_ids::Error> {
+        if self.misses_reports(self.views.as_ref().is_some_and(Views::has_groups)) {
+            let Some(changes) = engine.next_changes()? else { return Ok(false) };
+            let report = changes.report();
+            let (t, group) = (report.t, report.group.unwrap_or_default().to_owned());
+            self.changes(changes);
+            self.views.iter_mut().try_for_each(|views| views.look_up(engine, &group, t))?;
+            return Ok(true);
+        }
+        let Some(answers) = engine.next_answer()? else { return Ok(false) };
+        self.views.iter_mut().for_each(|views| views.show(answers.clone()));
+        match self.emit {
+            _ if self.is_muted() => {
+                let report = answers.report();
+                self.lengths.note(report.t, answers.len(), report.ranked);
+            }
+            Emit::Changes => {
+                let changes = engine.changes()?;
+                if changes.len() > 0 {
+                    self.changes(changes);
+                }
+            }
+            Emit::Every => self.answer(answers),
+            Emit::Final => {}
+        }
+        Ok(true)
+    }
+
+    /// The changes of groups come only from `next_changes`, which passes over reports that have none.
+    #[inline]
+    fn misses_reports(&self, has_groups: bool) -> bool {
+        has_groups && self.emit == Emit::Changes && !self.is_muted()
+    }
+
+    pub(super) fn is_live(&self) -> bool {
+        self.views.as_ref().is_some_and(Views::is_live)
+    }
+
+    /// Whether the live view takes the place of records that would scroll past on its terminal.
+    #[inline]
+    fn is_muted(&self) -> bool {
+        self.is_live() && self.console.shows_data() && self.emit != Emit::Final
+    }
+
     /// Ends the stream, and prints what is still owed.
     pub(super) fn close(&mut self, job: &mut Job) -> Result<(), Stop> {
         job.engine.finish();
-        let printed = match self.emit {
-            Emit::Final => last_answers(job, |answers| self.answer(answers))
-                .map_err(|error| job.error_on_this_line(error).into()),
-            _ => self.print_due(job, OUTPUT_CHUNK),
-        };
+        self.views.iter_mut().for_each(Views::end);
+        let mut printed = self.print_due(job, OUTPUT_CHUNK);
+        if self.emit == Emit::Final && printed.is_ok() {
+            printed = last_answers(job, |answers| self.answer(answers))
+                .map_err(|error| job.error_on_this_line(error).into());
+        }
         printed.and(self.flush())
+    }
+
+    #[inline]
+    fn changes(&mut self, changes: Changes<'_>) {
+        let report = changes.report();
+        self.lengths.note(report.t, changes.answer_len(), report.ranked);
+        self.printer.changes(changes);
     }
 
     fn answer(&mut self, answers: Answers<'_>) {
@@ -84,7 +146,8 @@ impl Output<'_> {
     }
 
     fn flush(&mut self) -> Result<(), Stop> {
-        let written = self.console.write(self.printer.text());
+        let written =
+            if self.is_muted() { Ok(()) } else { self.console.write(self.printer.text()) };
         self.printer.text().clear();
         written
     }

@@ -194,6 +194,24 @@ impl Job {
         holes.map(|(_, column)| column.name.clone()).collect()
     }
 
+    /// The value in one of the engine's columns of the row that was read last, or the mean of the
+    /// distribution that was given there. `None` for a hole.
+    pub fn value_on_this_line(&self, column: usize) -> Option<f64> {
+        let given = || self.row.uncertain.iter().find(|given| given.0 == column);
+        let cell = Some(self.row.cells[column]).filter(|cell| !cell.is_nan());
+        cell.or_else(|| Some(given()?.1.mean()))
+    }
+
+    /// The time of the row that was read last, if times are needed.
+    pub fn time_on_this_line(&self) -> Option<topk_ids::Time> {
+        self.row.time
+    }
+
+    /// What writes a time as `start` and `end` are written, if times are needed.
+    pub fn time_writer(&self) -> Option<impl Fn(topk_ids::Time) -> String + use<>> {
+        self.time_scale().cloned().map(|scale| move |time| scale.text(time))
+    }
+
     /// The stream's name in messages.
     pub fn name(&self) -> String {
         self.stream.name()

@@ -1,0 +1,108 @@
+//! `--report`: one page that shows a whole run, gathered in bounded memory.
+
+mod axis;
+mod history;
+mod lanes;
+mod page;
+mod steps;
+mod stream;
+mod tables;
+mod trace_chart;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use topk_ids_io::{Error, Job};
+
+use self::history::{History, Room};
+use self::steps::{Steps, step_length};
+use self::stream::{Landmark, Trace};
+use super::output_file::OutputFile;
+use super::standing::{Scribe, Standing};
+use crate::console::Stop;
+
+/// The most groups that are drawn.
+const MOST_GROUPS: usize = 12;
+
+const ROOM_ALONE: Room = Room { ranks: 20, keys: 40 };
+const ROOM_IN_GROUP: Room = Room { ranks: 5, keys: 8 };
+
+pub(super) struct Report {
+    file: OutputFile,
+    traces: Vec<Trace>,
+    landmarks: Steps<Landmark>,
+    /// Whether the job reads each row's time. If not, only rows in an answer have one to show.
+    reads_times: bool,
+    room: Room,
+    /// Of the groups that were first to have an answer.
+    histories: BTreeMap<String, History>,
+    has_more_groups: bool,
+}
+
+impl Report {
+    pub(super) fn new(job: &Job, file: OutputFile) -> Self {
+        let (key, group) = (job.layout().key(), job.layout().group());
+        let mut room = if group.is_some() { ROOM_IN_GROUP } else { ROOM_ALONE };
+        if job.settings().rank_keys.is_some() {
+            room.ranks = 0;
+        } else if key.is_none() || key == group {
+            room.keys = 0;
+        }
+        Self {
+            file,
+            traces: Trace::of_ranked_columns(job),
+            landmarks: Steps::default(),
+            reads_times: job.time_format().is_some(),
+            room,
+            histories: BTreeMap::new(),
+            has_more_groups: false,
+        }
+    }
+
+    pub(super) fn row(&mut self, job: &Job, scribe: &Scribe) {
+        self.traces.iter_mut().for_each(|trace| trace.row(job));
+        let t = job.engine.t();
+        if let Landmark(unknown @ None) = self.landmarks.at(t) {
+            *unknown = scribe.time(job.time_on_this_line()).map(|time| (t, time));
+        }
+    }
+
+    pub(super) fn post(&mut self, group: &str, standing: &Arc<Standing>) {
+        if !self.reads_times {
+            for member in
+                standing.places.iter().map(|it| &it.member).filter(|it| !it.time.is_empty())
+            {
+                let landmark = self.landmarks.at(member.row);
+                landmark.0.get_or_insert_with(|| (member.row, member.time.clone()));
+            }
+        }
+        let is_full = self.histories.len() == MOST_GROUPS;
+        match self.histories.get_mut(group) {
+            Some(history) => history.post(standing),
+            None if standing.places.is_empty() => {}
+            None if is_full => self.has_more_groups = true,
+            None => {
+                let entry = self.histories.entry(group.to_owned());
+                entry.or_insert(History::new(self.room)).post(standing);
+            }
+        }
+    }
+
+    /// The groups that are drawn.
+    pub(super) fn groups(&self) -> impl Iterator<Item = &str> {
+        self.histories.keys().map(String::as_str)
+    }
+
+    /// Whether row `t` is the first of a step of the charts.
+    pub(super) fn starts_step(&self, t: u64) -> bool {
+        t.saturating_sub(1).is_multiple_of(step_length(t))
+    }
+
+    /// Writes the page of a job that has ended, perhaps for an early `stop`.
+    pub(super) fn write(mut self, job: &Job, stop: Option<&Stop>) -> Result<(), Error> {
+        let t = job.engine.t();
+        self.traces.iter_mut().for_each(|trace| trace.readings.reach(t));
+        self.histories.values_mut().for_each(|history| history.end(t));
+        self.file.replace(&page::render(&self, job, stop).into_string())
+    }
+}

@@ -1,0 +1,170 @@
+//! The page. It has no script and loads nothing, and maud escapes all text but the style sheet.
+
+use indicatif::HumanCount;
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+use topk_ids::ComponentKind;
+use topk_ids_io::{Emit, Job, printable};
+
+use super::axis::{Axis, percent};
+use super::history::History;
+use super::steps::step_length;
+use super::stream::MOST_COLUMNS;
+use super::tables::Headings;
+use super::{MOST_GROUPS, Report, lanes, trace_chart};
+use crate::console::Stop;
+use crate::run::standing::{MOST_PLACES, label, question};
+use crate::run::summary;
+
+pub(super) fn render(report: &Report, job: &Job, stop: Option<&Stop>) -> Markup {
+    let (name, axis) = (label(&job.name()), Axis::new(job.engine.t(), &report.landmarks));
+    let condensed = condensed(report, job);
+    html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                meta http-equiv="Content-Security-Policy"
+                    content="default-src 'none'; style-src 'unsafe-inline'";
+                title { "topk-ids: " (name) }
+                style { (PreEscaped(include_str!("page.css"))) }
+            }
+            body {
+                h1 { (name) " " small { (question(job)) } }
+                @match stop {
+                    Some(Stop::Failed(error)) => p.fault {
+                        "An error ended the run, and this page shows the rows before it. "
+                        (printable(&error.to_string()))
+                    },
+                    Some(_) => p.fault { "The run ended early, because its output was closed." },
+                    None => {}
+                }
+                (facts(job))
+                @if !condensed.is_empty() {
+                    div.condensed {
+                        b { "What was condensed" }
+                        ul { @for note in condensed { li { (note) } } }
+                    }
+                }
+                h2 { "The stream and its holes" }
+                @if job.layout().key().or(job.layout().group()).is_some() {
+                    p.note { "Each chart shows the rows of all sources, in the order in which they came." }
+                }
+                @for trace in &report.traces { (trace_chart::render(trace, &axis)) }
+                h2 { "Who was in the answer, and how surely" }
+                (answers(report, job, &axis))
+            }
+        }
+    }
+}
+
+fn facts(job: &Job) -> Markup {
+    let stats = job.engine.stats();
+    let imputer: String = job.engine.components(ComponentKind::Imputer).collect();
+    // The summary pads each label with spaces.
+    let columns = summary::columns(job);
+    let columns = columns.iter().filter_map(|line| line.split_once("  "));
+    html! {
+        dl {
+            dt { "rows" } dd { (HumanCount(stats.rows)) }
+            @for (name, fact) in columns { dt { (name) } dd { (printable(fact.trim_start())) } }
+            @if let Some(rows) = job.settings().plain_window() {
+                dt { "window" } dd { "the last " (HumanCount(rows)) " rows" }
+            }
+            dt { "holes" }
+            dd {
+                (HumanCount(stats.holes)) " in " (percent(stats.rows_incomplete, stats.rows))
+                " of the rows; imputer: " (imputer)
+            }
+            @for (name, rows) in [("unranked rows", stats.rows_unranked), ("late rows", stats.rows_late)] {
+                @if rows > 0 { dt { (name) } dd { (HumanCount(rows)) } }
+            }
+        }
+    }
+}
+
+/// Each way in which the page shows less than there was.
+fn condensed(report: &Report, job: &Job) -> Vec<String> {
+    let (step, room) = (step_length(job.engine.t()), report.room);
+    let columns = job.layout().ranked().count();
+    let longest = report.histories.values().map(|history| history.longest).max().unwrap_or(0);
+    let misses_reports = job.layout().group().is_some()
+        && job.settings().emit.unwrap_or_default() == Emit::Changes
+        && (step > 1 || job.settings().slide.is_some());
+    let notes = [
+        (step > 1).then(|| {
+            format!(
+                "Each step of a chart stands for {} rows. A column shows their mean, in a band from \
+                 the lowest to the highest. A lane shows their mean probability, is orange where at \
+                 least half were imputed, and names the holder with the highest score.",
+                HumanCount(step)
+            )
+        }),
+        (columns > MOST_COLUMNS)
+            .then(|| format!("Only the first {MOST_COLUMNS} of {columns} ranked columns are drawn.")),
+        report.has_more_groups.then(|| {
+            format!("Only the first {MOST_GROUPS} groups to have an answer are drawn; choose others with --where.")
+        }),
+        (1..longest).contains(&room.ranks).then(|| {
+            format!("Only the first {} of up to {longest} ranks have a lane.", room.ranks)
+        }),
+        report.histories.values().any(|history| history.other_keys.is_some()).then(|| {
+            format!("The first {} keys to enter an answer have a lane each, and the others share one.", room.keys)
+        }),
+        (longest > MOST_PLACES)
+            .then(|| format!("Only the first {MOST_PLACES} places of each answer count here.")),
+        misses_reports.then(|| {
+            "While a group's answer kept its members, its probabilities were not read at every \
+             report; with --emit every or final they are."
+                .to_owned()
+        }),
+    ];
+    notes.into_iter().flatten().collect()
+}
+
+fn answers(report: &Report, job: &Job, axis: &Axis) -> Markup {
+    if report.histories.is_empty() {
+        return html! { p { "The answer was always empty." } };
+    }
+    html! {
+        p.note {
+            "A block's shade is the probability p of being among the top " (job.engine.query().k)
+            ", and its height is how much of the lane was held. Point at a block to see who held it."
+            @if job.settings().slide.is_some() {
+                " An answer is drawn from the end of its window until the next report."
+            }
+        }
+        (lanes::legend())
+        @for (name, history) in &report.histories {
+            section {
+                @if let Some(column) = job.layout().group() {
+                    h3.group { (label(column)) ": " (label(name)) }
+                }
+                (one_group(history, job, axis))
+            }
+        }
+    }
+}
+
+fn one_group(history: &History, job: &Job, axis: &Axis) -> Markup {
+    let headings = Headings::new(job);
+    html! {
+        @if !history.keys.is_empty() {
+            h3 { "By key " small { "with its share of all the places that were held" } }
+            (lanes::by_key(history, axis))
+        }
+        @if !history.ranks.is_empty() {
+            h3 { "By rank " small { "with the share of the stream in which it was held" } }
+            (lanes::by_rank(history, axis))
+        }
+        @if job.settings().rank_keys.is_none() {
+            h3 { "The highest scores that were in the answer" }
+            (headings.peaks(&history.peaks))
+        }
+        h3 {
+            "The last answer "
+            @if let Some(end) = &history.last.end { small { "in the window up to " (end) } }
+        }
+        (headings.answer(&history.last))
+    }
+}

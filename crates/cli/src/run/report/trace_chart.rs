@@ -1,0 +1,67 @@
+//! One column of the stream, with its holes in a strip below.
+
+use indicatif::HumanCount;
+use maud::{Markup, html};
+use topk_ids::Interval;
+use topk_ids_io::significant;
+
+use super::axis::{Axis, LEFT, RIGHT, percent, px, rows_text};
+use super::stream::Trace;
+
+const PLOT_HEIGHT: f64 = 110.0;
+const STRIP_HEIGHT: f64 = 16.0;
+const HEIGHT: f64 = PLOT_HEIGHT + 10.0 + STRIP_HEIGHT;
+
+pub(super) fn render(trace: &Trace, axis: &Axis) -> Markup {
+    let steps = trace.readings.up_to(axis.t);
+    let range = steps.clone().filter_map(|(_, readings)| readings.range).reduce(Interval::hull);
+    let (holes, values) =
+        steps.clone().fold((0, 0), |sums, (_, it)| (sums.0 + it.holes, sums.1 + it.values));
+    let plot = html! {
+        @if let Some(range) = range { (curve(trace, axis, range)) }
+        text.end x=(LEFT - 8.0) y=(HEIGHT - 4.0) { "holes" }
+        rect.lane x=(LEFT) y=(HEIGHT - STRIP_HEIGHT) width=(RIGHT - LEFT) height=(STRIP_HEIGHT) {}
+        @for (rows, readings) in steps.filter(|(_, readings)| readings.holes > 0) {
+            @let (x, width) = axis.place(&rows);
+            @let share = readings.holes as f64 / (rows.end - rows.start) as f64;
+            // A single hole must not vanish among a million rows.
+            @let height = px((share * STRIP_HEIGHT).max(2.0));
+            rect.hole x=(x) y=(px(HEIGHT - height)) width=(width) height=(height) {
+                title { (rows_text(&rows)) ": " (HumanCount(readings.holes)) " missing" }
+            }
+        }
+        text x=(RIGHT + 8.0) y=(HEIGHT - 4.0) { (percent(holes, holes + values)) }
+    };
+    html! {
+        h3 { (trace.name) " " small { (HumanCount(holes)) " of " (HumanCount(holes + values)) " missing" } }
+        figure { (axis.chart(&trace.name, HEIGHT, plot)) }
+    }
+}
+
+/// The mean of each step, in a band from its lowest value to its highest. Both break at a gap.
+fn curve(trace: &Trace, axis: &Axis, Interval { low, high }: Interval) -> Markup {
+    let share = |value: f64| if high > low { (high - value) / (high - low) } else { 0.5 };
+    let y = |value: f64| px(4.0 + (PLOT_HEIGHT - 4.0) * share(value));
+    let (mut band, mut line, mut is_joined) = (String::new(), String::new(), false);
+    for (rows, readings) in trace.readings.up_to(axis.t) {
+        if let Some(range) = readings.range {
+            let (x, width) = axis.place(&rows);
+            if range.low < range.high {
+                band += &format!("M{x} {}h{width}V{}H{x}z", y(range.high), y(range.low));
+            }
+            let point = format!("{} {}", px(x + width / 2.0), y(readings.mean()));
+            // A stroke of no length shows a lone value as a dot.
+            line += &if is_joined { format!("L{point}") } else { format!("M{point}h0") };
+        }
+        is_joined = readings.range.is_some();
+    }
+    let levels = if high > low { vec![low, low.midpoint(high), high] } else { vec![low] };
+    html! {
+        @for level in levels {
+            path.grid d={ "M" (LEFT) " " (y(level)) "H" (RIGHT) } {}
+            text.end x=(LEFT - 8.0) y=(px(y(level) + 4.0)) { (significant(level, 5)) }
+        }
+        path.band d=(band) {}
+        path.mean d=(line) {}
+    }
+}

@@ -1,0 +1,162 @@
+use std::collections::BTreeSet;
+use std::fs;
+
+use super::{RUN, WINDOWS, greenhouse};
+use crate::workdir;
+
+/// The text between each `start` and the `end` that follows it.
+fn between<'a>(page: &'a str, start: &'a str, end: &'a str) -> impl Iterator<Item = &'a str> {
+    page.split(start).skip(1).filter_map(move |rest| rest.split(end).next())
+}
+
+/// The first line of each tooltip that tells of some rows.
+fn tooltips(page: &str) -> Vec<&str> {
+    let titles = between(page, "<title>", "</title>").filter(|title| title.starts_with("row"));
+    titles.filter_map(|title| title.lines().next()).collect()
+}
+
+#[test]
+fn a_report_changes_no_record_and_ends_with_the_final_answer() {
+    let dir = greenhouse();
+    for window in WINDOWS {
+        let last = dir.run(&format!("{RUN} {window} --emit final")).ok().stdout;
+        let rows: Vec<_> = last.lines().skip(1).filter_map(|line| line.split(',').nth(2)).collect();
+        assert!(!rows.is_empty(), "{window}");
+        let mut pages = BTreeSet::new();
+        for emit in ["changes", "every", "final"] {
+            let run = format!("{RUN} {window} --emit {emit}");
+            let with_report = dir.run(&format!("{run} --report r.html")).ok();
+            assert_eq!(with_report.stdout, dir.run(&run).ok().stdout, "{run}");
+            let page = dir.read("r.html");
+            let listed = between(&page, "<table class=\"answer\">", "</table>")
+                .flat_map(|table| between(table, "<tr><td", "</tr>"))
+                .filter_map(|line| between(line, "<td class=\"number\">", "<").next());
+            assert_eq!(listed.collect::<Vec<_>>(), rows, "{run}");
+            if !page.contains("not read at every report") {
+                pages.insert(page);
+            }
+        }
+        assert_eq!(pages.len(), 1, "{window}: the page depends on --emit");
+    }
+}
+
+#[test]
+fn lanes_follow_a_probability_that_changes_without_a_change_of_members() {
+    let rows = ["5", "1", "[[1,0.75],[9,0.25]]", "null", "20"];
+    let log = rows.map(|x| format!("{{\"g\":\"a\",\"x\":{x}}}\n")).concat();
+    let dir = workdir().file("log.jsonl", log);
+    for flags in ["", "--group-by g", "--group-by g --key g --emit final"] {
+        dir.run(&format!("run log.jsonl -k 1 --imputer none --report r.html {flags}")).ok();
+        assert_eq!(
+            tooltips(&dir.read("r.html")),
+            ["row 4: 1 missing", "rows 1–2: p 1.00", "rows 3–4: p 0.75", "row 5: p 1.00"],
+            "{flags}"
+        );
+    }
+}
+
+#[test]
+fn a_longer_stream_makes_no_longer_page_and_says_what_was_condensed() {
+    let size = |rows: u64| {
+        let line = |row: u64| match row % 50 {
+            0 => format!("s{row},\n"),
+            _ => format!("s{row},{}\n", row * 7919 % 1009),
+        };
+        let dir = workdir()
+            .file("log.csv", "id,x\n".to_owned() + &(1..=rows).map(line).collect::<String>());
+        dir.run(
+            "run log.csv --key id -k 22 --window 30 --imputer none --emit final --report r.html",
+        )
+        .ok();
+        let page = dir.read("r.html");
+        let step = format!("stands for {} rows", rows / 512);
+        for note in [&step, "first 20 of up to 22 ranks", "first 40 keys"] {
+            assert!(page.contains(note), "no {note:?}");
+        }
+        let holes = tooltips(&page).into_iter().filter_map(|title| {
+            title.strip_suffix(" missing")?.rsplit(' ').next()?.parse::<u64>().ok()
+        });
+        assert_eq!(holes.sum::<u64>(), rows / 50);
+        page.len()
+    };
+    assert!(size(1 << 16) < size(1 << 12) * 5 / 4);
+}
+
+#[test]
+fn groups_past_the_limit_are_owned_up_to() {
+    let rows: String = (0..100).map(|row| format!("g{row},{}.5\n", row % 7)).collect();
+    let dir = workdir().file("log.csv", format!("g,x\n{rows}"));
+    dir.run("run log.csv --group-by g --report r.html").ok();
+    let page = dir.read("r.html");
+    assert_eq!(page.matches("<section>").count(), 12);
+    assert!(page.contains("first 12 groups"));
+}
+
+#[test]
+fn text_from_the_input_stays_text() {
+    let evil = "</title></svg><script>x</script><img src=x>&amp;\x1b[2J";
+    let quoted = |name: &str| format!("\"{name}\"\" onload=\"\"{evil}\"");
+    let line = |names: [&str; 4], x: &str| format!("{},{x}\n", names.map(quoted).join(","));
+    let log = [
+        format!("time,key,group,note,{}\n", quoted("x")),
+        line(["t", "k", "g", "n"], "1.5"),
+        line(["t", "k", "g", "n"], "2.5"),
+        line(["t", "k", "g", "n"], ""),
+    ];
+    let dir = workdir().file("<b>.csv", log.concat());
+    dir.run("run <b>.csv --time time --key key --group-by group --show note --report r.html").ok();
+    let page = dir.read("r.html");
+    for name in ["t", "k", "g", "n", "x"] {
+        assert!(page.contains(&format!("{name}&quot; onload=&quot;&lt;/title&gt;")), "{name}");
+    }
+    for markup in ["<script", "<img", "<b>.csv", "onload=\"", "\x1b", "href=", "url(", "http:"] {
+        assert!(!page.contains(markup), "{markup:?} is in the page");
+    }
+}
+
+#[test]
+fn a_run_that_fails_still_gets_its_page() {
+    let dir = workdir().file("log.csv", "a\n1\n2\n<oops>\n9\n").file("r.html", "old");
+    dir.run("run log.csv --report r.html").fails(1, &["line 4"]);
+    let page = dir.read("r.html");
+    assert!(page.contains("An error ended the run") && page.contains("&lt;oops&gt;"));
+    assert!(page.contains("<dt>rows</dt><dd>2</dd>") && page.ends_with("</html>"));
+    assert_eq!(fs::read_dir(dir.path()).unwrap().count(), 2, "a draft was left behind");
+}
+
+#[test]
+fn a_run_with_no_row_or_no_reader_gets_its_page() {
+    let dir = greenhouse();
+    dir.run(&format!("{RUN} --where sensor=none --report r.html")).ok();
+    assert!(dir.read("r.html").contains("always empty"));
+
+    let (_, closed) = std::io::pipe().unwrap();
+    let run = format!("{RUN} --emit every --report r.html");
+    assert!(dir.command(&run).stdout(closed).output().unwrap().status.success());
+    assert!(dir.read("r.html").contains("its output was closed"));
+}
+
+#[test]
+fn the_old_page_is_replaced_and_never_written_into() {
+    let dir = greenhouse().file("r.html", "old");
+    fs::hard_link(dir.path().join("r.html"), dir.path().join("open-elsewhere")).unwrap();
+    dir.run("run absent.csv --report r.html").fails(1, &["absent.csv"]);
+    assert_eq!(dir.read("r.html"), "old");
+    dir.run(&format!("{RUN} --report r.html")).ok();
+    assert!(dir.read("r.html").starts_with("<!DOCTYPE html>"));
+    assert_eq!(dir.read("open-elsewhere"), "old");
+}
+
+#[test]
+fn a_bad_path_is_refused_before_the_run() {
+    let dir = greenhouse();
+    for (flags, status, part) in [
+        ("./log.csv", 2, "--report would overwrite the input"),
+        ("same --stats ./same", 2, "the same file"),
+        ("no/folder.html", 1, "give --report another path"),
+        (".", 1, "give --report another path"),
+    ] {
+        assert_eq!(dir.run(&format!("{RUN} --report {flags}")).fails(status, &[part]).stdout, "");
+    }
+    assert_eq!(fs::read_dir(dir.path()).unwrap().count(), 1);
+}
