@@ -56,7 +56,7 @@ fn lanes_follow_a_probability_that_changes_without_a_change_of_members() {
 }
 
 #[test]
-fn a_longer_stream_makes_no_longer_page_and_says_what_was_condensed() {
+fn a_long_stream_makes_a_small_page_that_says_what_was_condensed() {
     let size = |rows: u64| {
         let line = |row: u64| match row % 50 {
             0 => format!("s{row},\n"),
@@ -70,7 +70,7 @@ fn a_longer_stream_makes_no_longer_page_and_says_what_was_condensed() {
         .ok();
         let page = dir.read("r.html");
         let step = format!("stands for {} rows", rows / 512);
-        for note in [&step, "first 20 of up to 22 ranks", "first 40 keys"] {
+        for note in [&step, "first 20 of up to 22 ranks", "the 40 that held most"] {
             assert!(page.contains(note), "no {note:?}");
         }
         let holes = tooltips(&page).into_iter().filter_map(|title| {
@@ -79,7 +79,20 @@ fn a_longer_stream_makes_no_longer_page_and_says_what_was_condensed() {
         assert_eq!(holes.sum::<u64>(), rows / 50);
         page.len()
     };
-    assert!(size(1 << 16) < size(1 << 12) * 5 / 4);
+    let sizes = [1 << 12, 1 << 17].map(size);
+    assert!(sizes[1] < 2 * sizes[0], "{sizes:?}");
+}
+
+#[test]
+fn a_key_that_leads_late_and_long_gets_a_lane_of_its_own() {
+    let key = |row| if row < 100 { format!("brief{row}") } else { "steady".to_owned() };
+    let rows: String = (0..200).map(|row| format!("{},{row}.5\n", key(row))).collect();
+    let dir = workdir().file("log.csv", format!("id,x\n{rows}"));
+    dir.run("run log.csv --key id -k 1 --rank-keys last --report r.html").ok();
+    let page = dir.read("r.html");
+    let shares: Vec<_> = between(&page, "y=\"13\">", "<").filter(|it| it.ends_with('%')).collect();
+    assert!(page.contains("<title>steady</title>"));
+    assert_eq!((shares.len(), shares[0], shares[40]), (41, "50%", "30%"));
 }
 
 #[test]

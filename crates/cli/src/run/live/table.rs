@@ -110,9 +110,14 @@ pub(super) fn lines(
                 None => Style::new().dim(),
             };
             let text = truncate_str(&cells[line], *width, "…");
-            style.for_stderr().apply_to(pad_str(&text, *width, field.alignment(), None)).to_string()
+            let text = if text.is_empty() {
+                String::new()
+            } else {
+                style.for_stderr().apply_to(text).to_string()
+            };
+            pad_str(&text, *width, field.alignment(), None).into_owned()
         };
-        columns.iter().map(cell).collect::<Vec<_>>().join(GAP)
+        columns.iter().map(cell).collect::<Vec<_>>().join(GAP).trim_end().to_owned()
     })
 }
 

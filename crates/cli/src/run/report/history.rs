@@ -1,5 +1,6 @@
 //! Who was in the answer of one group, when, and how surely.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
@@ -11,6 +12,9 @@ use crate::run::standing::{Member, Place, Standing};
 
 /// The most rows that are listed for their scores.
 const MOST_PEAKS: usize = 10;
+
+/// Which keys matter shows only at the end, so more are followed than are drawn.
+pub(super) const FOLLOWED_PER_LANE: usize = 5;
 
 /// Who held a lane during some rows. Its sums count each holder once for each row.
 #[derive(Default)]
@@ -56,6 +60,13 @@ impl Summary for Tenure {
 
 pub(super) type Lane = Steps<Tenure>;
 
+impl Lane {
+    /// Counts each holder once for each row, in a stream that ended at row `t`.
+    pub(super) fn held(&self, t: u64) -> u64 {
+        self.up_to(t).map(|(_, tenure)| tenure.held).sum()
+    }
+}
+
 /// A row with one of the highest scores, and its time in the answer.
 pub(super) struct Peak {
     pub(super) member: Arc<Member>,
@@ -77,7 +88,7 @@ pub(super) struct History {
     /// The last answer. It stands from its own row on, and is not yet in the lanes.
     pub(super) last: Arc<Standing>,
     pub(super) ranks: Vec<Lane>,
-    /// The keys that were first to enter the answer.
+    /// The keys that were first to enter the answer; after the end, those of them that held most.
     pub(super) keys: BTreeMap<String, Lane>,
     pub(super) other_keys: Option<Lane>,
     /// Highest first.
@@ -103,6 +114,16 @@ impl History {
         self.credit(&Arc::clone(&self.last), t + 1);
         let keys = self.keys.values_mut().chain(&mut self.other_keys);
         self.ranks.iter_mut().chain(keys).for_each(|lane| lane.reach(t));
+
+        let mut keys: Vec<_> = std::mem::take(&mut self.keys).into_iter().collect();
+        keys.sort_by_cached_key(|(_, lane)| Reverse(lane.held(t)));
+        for (_, lane) in keys.split_off(self.room.keys.min(keys.len())) {
+            match &mut self.other_keys {
+                Some(others) => others.overlay(lane),
+                None => self.other_keys = Some(lane),
+            }
+        }
+        self.keys = keys.into_iter().collect();
     }
 
     fn credit(&mut self, standing: &Standing, until: u64) {
@@ -117,7 +138,7 @@ impl History {
                 self.ranks.resize_with(self.ranks.len().max(at + 1), Lane::default);
                 hold(&mut self.ranks[at]);
             }
-            let has_room = self.keys.len() < self.room.keys;
+            let has_room = self.keys.len() < FOLLOWED_PER_LANE * self.room.keys;
             match self.keys.get_mut(&place.member.key) {
                 Some(lane) => hold(lane),
                 None if has_room => hold(self.keys.entry(place.member.key.clone()).or_default()),

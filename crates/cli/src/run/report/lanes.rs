@@ -59,13 +59,9 @@ pub(super) fn by_rank(history: &History, axis: &Axis) -> Markup {
 pub(super) fn by_key(history: &History, axis: &Axis) -> Markup {
     let name = |key: &str| if key.is_empty() { "(no key)" } else { key }.to_owned();
     let mut lanes: Vec<_> = history.keys.iter().map(|(key, lane)| (name(key), lane)).collect();
-    lanes.sort_by_cached_key(|(_, lane)| Reverse(held(lane, axis)));
+    lanes.sort_by_cached_key(|(_, lane)| Reverse(lane.held(axis.t)));
     lanes.extend(history.other_keys.iter().map(|lane| ("(other keys)".to_owned(), lane)));
     chart("the answer by key", &lanes, axis, false)
-}
-
-fn held(lane: &Lane, axis: &Axis) -> u64 {
-    lane.up_to(axis.t).map(|(_, tenure)| tenure.held).sum()
 }
 
 /// How many holders a lane had on average.
@@ -76,14 +72,14 @@ fn density(rows: &Range<u64>, tenure: &Tenure) -> f64 {
 fn chart(name: &str, lanes: &[(String, &Lane)], axis: &Axis, is_by_rank: bool) -> Markup {
     let steps = lanes.iter().flat_map(|(_, lane)| lane.up_to(axis.t));
     let full = steps.map(|(rows, tenure)| density(&rows, tenure)).fold(1.0, f64::max);
-    let whole = if is_by_rank { axis.t } else { lanes.iter().map(|it| held(it.1, axis)).sum() };
+    let whole = if is_by_rank { axis.t } else { lanes.iter().map(|it| it.1.held(axis.t)).sum() };
     let plot = html! {
         @for (at, (name, lane)) in lanes.iter().enumerate() {
             g transform={ "translate(0 " (at as f64 * PITCH) ")" } {
                 text.end.name x=(LEFT - 8.0) y="13" { title { (name) } (fitted(name, LEFT - 12.0)) }
                 rect.lane x=(LEFT) width=(RIGHT - LEFT) height=(LANE_HEIGHT) {}
                 @for block in blocks(lane, axis, full, is_by_rank) { (block.render(axis, is_by_rank)) }
-                text x=(RIGHT + 8.0) y="13" { (percent(held(lane, axis), whole)) }
+                text x=(RIGHT + 8.0) y="13" { (percent(lane.held(axis.t), whole)) }
             }
         }
     };

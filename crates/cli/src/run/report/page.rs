@@ -6,7 +6,7 @@ use topk_ids::ComponentKind;
 use topk_ids_io::{Emit, Job, printable};
 
 use super::axis::{Axis, percent};
-use super::history::History;
+use super::history::{FOLLOWED_PER_LANE, History};
 use super::steps::step_length;
 use super::stream::MOST_COLUMNS;
 use super::tables::Headings;
@@ -109,7 +109,8 @@ fn condensed(report: &Report, job: &Job) -> Vec<String> {
             format!("Only the first {} of up to {longest} ranks have a lane.", room.ranks)
         }),
         report.histories.values().any(|history| history.other_keys.is_some()).then(|| {
-            format!("The first {} keys to enter an answer have a lane each, and the others share one.", room.keys)
+            format!("Of the first {} keys to enter an answer, the {} that held most places have a lane \
+                 each. All others share one.", FOLLOWED_PER_LANE * room.keys, room.keys)
         }),
         (longest > MOST_PLACES)
             .then(|| format!("Only the first {MOST_PLACES} places of each answer count here.")),
@@ -129,7 +130,7 @@ fn answers(report: &Report, job: &Job, axis: &Axis) -> Markup {
     html! {
         p.note {
             "A block's shade is the probability p of being among the top " (job.engine.query().k)
-            ", and its height is how much of the lane was held. Point at a block to see who held it."
+            ", and its height is how much of the lane was held. Point at one for its holder."
             @if job.settings().slide.is_some() {
                 " An answer is drawn from the end of its window until the next report."
             }

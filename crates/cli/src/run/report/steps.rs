@@ -61,6 +61,13 @@ impl<T: Summary> Steps<T> {
         }
     }
 
+    /// Merges in another series that reaches the same row, step by step.
+    pub(super) fn overlay(&mut self, other: Self) {
+        debug_assert_eq!(self.length, other.length);
+        self.steps.resize_with(self.steps.len().max(other.steps.len()), T::default);
+        self.steps.iter_mut().zip(other.steps).for_each(|(own, other)| own.merge(other));
+    }
+
     /// Each step, with its rows in a stream that ended at row `t`.
     pub(super) fn up_to(&self, t: u64) -> impl Iterator<Item = (Range<u64>, &T)> + Clone {
         let starts = (0..).map(|index| 1 + index * self.length);
