@@ -79,8 +79,8 @@ fn a_long_stream_makes_a_small_page_that_says_what_was_condensed() {
         assert_eq!(holes.sum::<u64>(), rows / 50);
         page.len()
     };
-    let sizes = [1 << 12, 1 << 17].map(size);
-    assert!(sizes[1] < 2 * sizes[0], "{sizes:?}");
+    let sizes = [1 << 15, 1 << 17].map(size);
+    assert!(sizes[1] < sizes[0] * 5 / 4, "{sizes:?}");
 }
 
 #[test]

@@ -11,6 +11,8 @@ use super::axis::{Axis, EM, LEFT, RIGHT, fitted, percent, px, rows_text};
 use super::history::{History, Lane, Tenure};
 use crate::run::standing::{Member, probability};
 
+const OTHER_KEYS: &str = "(other keys)";
+
 const LANE_HEIGHT: f64 = 18.0;
 const PITCH: f64 = LANE_HEIGHT + 3.0;
 
@@ -60,7 +62,7 @@ pub(super) fn by_key(history: &History, axis: &Axis) -> Markup {
     let name = |key: &str| if key.is_empty() { "(no key)" } else { key }.to_owned();
     let mut lanes: Vec<_> = history.keys.iter().map(|(key, lane)| (name(key), lane)).collect();
     lanes.sort_by_cached_key(|(_, lane)| Reverse(lane.held(axis.t)));
-    lanes.extend(history.other_keys.iter().map(|lane| ("(other keys)".to_owned(), lane)));
+    lanes.extend(history.other_keys.iter().map(|lane| (OTHER_KEYS.to_owned(), lane)));
     chart("the answer by key", &lanes, axis, false)
 }
 
@@ -70,7 +72,9 @@ fn density(rows: &Range<u64>, tenure: &Tenure) -> f64 {
 }
 
 fn chart(name: &str, lanes: &[(String, &Lane)], axis: &Axis, is_by_rank: bool) -> Markup {
-    let steps = lanes.iter().flat_map(|(_, lane)| lane.up_to(axis.t));
+    // The many keys of the shared lane would flatten all the rest.
+    let own = lanes.iter().filter(|(name, _)| name != OTHER_KEYS);
+    let steps = own.flat_map(|(_, lane)| lane.up_to(axis.t));
     let full = steps.map(|(rows, tenure)| density(&rows, tenure)).fold(1.0, f64::max);
     let whole = if is_by_rank { axis.t } else { lanes.iter().map(|it| it.1.held(axis.t)).sum() };
     let plot = html! {
@@ -92,7 +96,7 @@ fn blocks(lane: &Lane, axis: &Axis, full: f64, is_by_rank: bool) -> Vec<Block> {
         let look = Look {
             shade: SHADES.iter().rposition(|shade| tenure.mean_p() >= shade.0).unwrap_or(0),
             is_imputed: 2 * tenure.imputed >= tenure.held,
-            height: (LANE_HEIGHT * density(&rows, tenure) / full).round().max(2.0),
+            height: (LANE_HEIGHT * density(&rows, tenure) / full).round().clamp(2.0, LANE_HEIGHT),
             holder: tenure.best.as_ref().map(|best| best.row).filter(|_| is_by_rank),
         };
         match blocks.last_mut() {
