@@ -25,11 +25,14 @@ pub(super) struct Pipe(pub(super) File);
 
 impl Read for Pipe {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        check_signal()?;
-        while !is_ready(&self.0) {
+        loop {
+            // Ctrl-C ends the writer too, so the signal is asked for after the wait.
+            let is_ready = is_ready(&self.0);
             check_signal()?;
+            if is_ready {
+                return self.0.read(buffer);
+            }
         }
-        self.0.read(buffer)
     }
 }
 
