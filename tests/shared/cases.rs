@@ -48,3 +48,8 @@ fn semantics_cases_with_every_synopsis_that_answers_them() {
     let variants = ["", "--synopsis recompute", "--synopsis oracle"].map(str::to_owned);
     check_run_cases("semantics.jsonl", &variants);
 }
+
+#[test]
+fn input_cases() {
+    check_run_cases("inputs.jsonl", &[String::new()]);
+}

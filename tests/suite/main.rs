@@ -3,18 +3,22 @@
 mod bad_input;
 mod command_line;
 mod conformance;
+mod dialects;
 mod docs;
 mod evaluate;
 mod explain;
 mod imputers;
 mod lemmas;
 mod library;
+mod limits;
+mod long_layout;
 mod long_streams;
 mod possible_worlds;
 mod reading;
 mod rules;
 mod semantics;
 mod sweep;
+mod tolerance;
 mod traits;
 mod windows;
 

@@ -14,7 +14,7 @@ use crate::console::{Console, Stop};
 #[command(mut_arg("emit", |emit| emit.hide(true)), mut_arg("stats", |stats| stats.hide(true)))]
 #[command(mut_arg("imputer", |imputer| imputer.value_name("LIST").help("The imputers to try (default: all)")))]
 pub(crate) struct Evaluate {
-    /// CSV or JSON Lines, plain or gzipped; - is standard input
+    /// CSV, JSON Lines or Parquet, plain or compressed; - is standard input
     stream: PathBuf,
 
     /// What to hide: own, for the pattern of the file's holes; or per-row(1), per-row-bursts(50),

@@ -16,21 +16,32 @@ pub struct Error {
     /// Whose fault it is.
     pub fault: Fault,
     message: String,
+    /// Whether it is about one line alone, so that reading can go on behind it.
+    pub(crate) is_malformed_line: bool,
 }
 
 impl Error {
     /// Bad data, or failed I/O, at `place`.
     pub fn data(place: impl Display, problem: impl Display) -> Self {
-        Self { fault: Fault::Data, message: format!("{place}: {problem}") }
+        Self {
+            fault: Fault::Data,
+            message: format!("{place}: {problem}"),
+            is_malformed_line: false,
+        }
     }
 
     /// Wrong usage.
     pub fn usage(problem: impl Display) -> Self {
-        Self { fault: Fault::Usage, message: problem.to_string() }
+        Self { fault: Fault::Usage, message: problem.to_string(), is_malformed_line: false }
     }
 
     pub(crate) fn on_line(file: &str, line: u64, problem: impl Display) -> Self {
         Self::data(format_args!("{file}, line {line}"), problem)
+    }
+
+    /// The same error, as one that `--on-error` may pass over.
+    pub(crate) fn of_malformed_line(self) -> Self {
+        Self { is_malformed_line: true, ..self }
     }
 
     /// Reading `file` failed.

@@ -4,11 +4,14 @@
 
 mod columns;
 mod error;
+mod feeder;
 mod filter;
 mod gaps;
 mod input;
 mod job;
+mod limits;
 mod list;
+mod markers;
 mod output;
 mod rows;
 mod settings;
@@ -19,10 +22,10 @@ mod whole_file;
 
 pub use columns::Layout;
 pub use error::{Error, Fault};
-pub use input::Progress;
+pub use input::{Progress, Tolerated};
 pub use job::{Job, Notify};
 pub use list::split_list;
 pub use output::{Printer, csv_field, printable, significant};
-pub use settings::{Emit, Format, NO_IMPUTER, Settings};
+pub use settings::{Decimal, Emit, Format, NO_IMPUTER, OnError, Settings};
 pub use time::{Length, TimeFormat};
-pub use whole_file::{read_distributions, read_repository, read_rules, read_stream};
+pub use whole_file::{read_bytes, read_distributions, read_repository, read_rules, read_stream};

@@ -2,12 +2,12 @@
 
 use topk_ids::{Distribution, MISSING, Row, Time};
 
-use crate::columns::{Cell, CellReader, Echo, Label};
-use crate::error::excerpt;
+use crate::columns::{CellReader, Echo, Label};
+use crate::feeder::Feeder;
 use crate::filter::Filter;
-use crate::input::{Record, Table};
+use crate::input::{Record, Table, composed};
 use crate::time::TimeReader;
-use crate::{Error, Layout, Notify, Settings};
+use crate::{Error, Layout, Notify, Settings, markers};
 
 /// A row with its own buffers, which are reused.
 #[derive(Clone, Debug, Default)]
@@ -54,14 +54,8 @@ impl OwnedRow {
     }
 }
 
-/// Where one of the engine's columns comes from.
-struct Feeder {
-    column: usize,
-    field: usize,
-    reader: CellReader,
-    is_required: bool,
-    has_warned: bool,
-}
+/// A feed never ends, so it is looked over for markers each time that so many rows have come.
+const MARKER_ROWS: u64 = 32;
 
 /// Reads the rows of a stream or of a repository.
 pub(crate) struct RowReader {
@@ -81,6 +75,7 @@ pub(crate) struct RowReader {
     numberless: Vec<(usize, CellReader)>,
     /// The number of fields when the layout was inferred; `usize::MAX` if later ones are of no concern.
     fields_seen: usize,
+    rows: u64,
 }
 
 impl RowReader {
@@ -104,7 +99,7 @@ impl RowReader {
                 .map(|&field| (field, CellReader::new(&table, field, missing)))
                 .collect(),
             fields_seen: if layout.is_inferred { table.header().len() } else { usize::MAX },
-            ..Self::new(table, layout, &fields, missing, notify)
+            ..Self::new(table, layout, &fields, settings, notify)?
         })
     }
 
@@ -112,7 +107,7 @@ impl RowReader {
     pub(crate) fn for_repository(
         mut table: Table,
         layout: &Layout,
-        missing: &[String],
+        settings: &Settings,
         notify: &Notify,
     ) -> Result<Self, Error> {
         let mut fields = Vec::new();
@@ -129,23 +124,23 @@ impl RowReader {
         let key = layout.key().or(layout.group()).and_then(|name| {
             Some(Label { name: name.to_owned(), field: Some(table.find(name).ok()?) })
         });
-        Ok(Self { key, ..Self::new(table, layout, &fields, missing, notify) })
+        Ok(Self { key, ..Self::new(table, layout, &fields, settings, notify)? })
     }
 
     fn new(
         table: Table,
         layout: &Layout,
         fields: &[Option<usize>],
-        missing: &[String],
+        settings: &Settings,
         notify: &Notify,
-    ) -> Self {
+    ) -> Result<Self, Error> {
         let feeder = |(column, &field): (usize, &Option<usize>)| {
             let (field, is_required) = (field?, layout.numbers[column].is_required);
-            let reader = CellReader::new(&table, field, missing);
-            Some(Feeder { column, field, reader, is_required, has_warned: false })
+            let reader = CellReader::checking(&table, field, settings);
+            Some(reader.map(|reader| Feeder::new(column, field, reader, is_required)))
         };
-        Self {
-            feeders: fields.iter().enumerate().filter_map(feeder).collect(),
+        Ok(Self {
+            feeders: fields.iter().enumerate().filter_map(feeder).collect::<Result<_, _>>()?,
             table,
             record: Record::default(),
             width: fields.len(),
@@ -158,7 +153,8 @@ impl RowReader {
             notify: notify.clone(),
             numberless: Vec::new(),
             fields_seen: usize::MAX,
-        }
+            rows: 0,
+        })
     }
 
     pub(crate) fn table(&self) -> &Table {
@@ -168,9 +164,24 @@ impl RowReader {
     /// Fills `row` with the next one, or returns `false` at the end.
     #[inline]
     pub(crate) fn read(&mut self, row: &mut OwnedRow) -> Result<bool, Error> {
-        if !self.next_record()? {
-            return Ok(false);
+        while self.next_record()? {
+            if let Err(error) = self.fill(row) {
+                self.table.tally().skip(error)?;
+                continue;
+            }
+            self.rows += 1;
+            if self.rows.is_multiple_of(MARKER_ROWS) && self.table.progress().is_feed() {
+                self.mention_markers();
+            }
+            return Ok(true);
         }
+        self.mention_markers();
+        Ok(false)
+    }
+
+    /// Any error is about the current record alone.
+    #[inline]
+    fn fill(&mut self, row: &mut OwnedRow) -> Result<(), Error> {
         let Self { table, record, notify, .. } = self;
         row.line = record.line;
         row.time = self.times.as_mut().map(|times| times.read(table, record)).transpose()?;
@@ -178,22 +189,7 @@ impl RowReader {
         row.cells.resize(self.width, MISSING);
         row.uncertain.clear();
         for feeder in &mut self.feeders {
-            let text = record.field(feeder.field);
-            match feeder.reader.read(text) {
-                Ok(Cell::Value(value)) => row.cells[feeder.column] = value,
-                Ok(Cell::Uncertain(values)) => row.uncertain.push((feeder.column, values)),
-                Err(bad) if feeder.is_required => {
-                    return Err(table.error_at(record, feeder.field, bad.explain(text)));
-                }
-                Err(_) if std::mem::replace(&mut feeder.has_warned, true) => {}
-                Err(_) => {
-                    let problem = format!(
-                        "{} is not a number; the column is not ranked, so such cells count as holes",
-                        excerpt(text)
-                    );
-                    notify(&table.error_at(record, feeder.field, problem).to_string());
-                }
-            }
+            feeder.feed(table, record, row, notify)?;
         }
         for (field, _) in
             self.numberless.extract_if(.., |(field, reader)| reader.is_number(record.field(*field)))
@@ -204,7 +200,7 @@ impl RowReader {
         let write = |label: &Label, text: &mut String| {
             text.clear();
             match label.field {
-                Some(field) => text.push_str(&String::from_utf8_lossy(record.field(field))),
+                Some(field) => text.push_str(&composed(record.field(field))),
                 None => text.push_str(table.name()),
             }
         };
@@ -214,7 +210,7 @@ impl RowReader {
         if table.header().len() > self.fields_seen {
             self.mention_new_fields();
         }
-        Ok(true)
+        Ok(())
     }
 
     #[inline]
@@ -230,6 +226,16 @@ impl RowReader {
             self.filtered += 1;
         }
         Ok(false)
+    }
+
+    #[cold]
+    fn mention_markers(&mut self) {
+        let (header, mut found) = (self.table.header(), Vec::new());
+        for feeder in self.feeders.iter_mut().filter(|feeder| feeder.is_required) {
+            let markers = feeder.markers.take_new().into_iter();
+            found.extend(markers.map(|marker| (&*header[feeder.field], marker)));
+        }
+        markers::warning(self.table.name(), &found).inspect(|warning| (self.notify)(warning));
     }
 
     #[cold]

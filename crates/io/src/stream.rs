@@ -9,7 +9,7 @@ use topk_ids::{Rule, Time};
 use crate::input::Table;
 use crate::rows::{OwnedRow, RowReader};
 use crate::time::TimeReader;
-use crate::{Error, Layout, Notify, Progress, Settings};
+use crate::{Error, Layout, Notify, Progress, Settings, Tolerated};
 
 pub(crate) struct Stream {
     /// Never empty.
@@ -48,7 +48,7 @@ impl Stream {
         rules: &[Rule],
         notify: &Notify,
     ) -> Result<(Self, Layout), Error> {
-        let open = |path: &PathBuf| Table::open(path, &settings.columns, notify);
+        let open = |path: &PathBuf| Table::open(path, settings, notify);
         let mut tables = paths.iter().map(open).collect::<Result<Vec<_>, _>>()?;
         let first = tables.first_mut().ok_or_else(|| Error::usage("name a file to read"))?;
         let layout = Layout::new(first, settings, rules, notify)?;
@@ -119,6 +119,19 @@ impl Stream {
     /// What reads the first file's times, if they are needed.
     pub(crate) fn times(&self) -> Option<&TimeReader> {
         self.readers[0].times.as_ref()
+    }
+
+    /// What has been detected in the files, each form once.
+    pub(crate) fn forms(&self) -> Vec<String> {
+        let mut forms: Vec<_> = self.readers.iter().map(|it| it.table().describe()).collect();
+        forms.sort();
+        forms.dedup();
+        forms
+    }
+
+    pub(crate) fn tolerated(&self) -> Tolerated {
+        let counts = self.readers.iter().map(|reader| reader.table().tally().counts());
+        counts.fold(Tolerated::default(), Tolerated::and)
     }
 
     /// The rows that `--where` has left out.

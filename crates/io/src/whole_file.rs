@@ -1,14 +1,16 @@
 //! Files that are read into memory at once.
 
-use std::fs;
+use std::fs::File;
+use std::io::{Cursor, Read};
 use std::path::Path;
 
-use topk_ids::{Distribution, Repository, Rule};
+use topk_ids::{Distribution, EngineBuilder, Repository, Rule};
 
-use crate::input::Table;
+use crate::input::{Source, Table};
+use crate::limits::MAX_LINE;
 use crate::rows::{OwnedRow, RowReader};
 use crate::stream::Stream;
-use crate::{Error, Layout, Notify, Settings};
+use crate::{Error, Layout, Notify, Settings, Tolerated};
 
 /// Reads a stream as `run` would, into memory. The rows have the layout's [columns](Layout::columns).
 pub fn read_stream(
@@ -19,7 +21,31 @@ pub fn read_stream(
 ) -> Result<(Layout, Repository), Error> {
     let (mut stream, layout) = Stream::open(&[path.to_owned()], settings, rules, notify)?;
     let rows = read_all(&stream.name(), |row| stream.read(row), &layout, notify)?;
+    mention(&stream.name(), stream.tolerated(), notify);
     Ok((layout, rows))
+}
+
+/// Like [`read_stream`], for the `bytes` of a file, or with `is_feed` of a pipe. Times are not read.
+pub fn read_bytes(
+    bytes: &[u8],
+    is_feed: bool,
+    settings: &Settings,
+    notify: &Notify,
+) -> Result<(Layout, Repository), Error> {
+    let (name, total) = ("the input", (!is_feed).then_some(bytes.len() as u64));
+    let source = Source::new(name.to_owned(), Box::new(Cursor::new(bytes.to_vec())), total)?;
+    let mut table = Table::new(source, settings, notify)?;
+    let layout = Layout::new(&mut table, settings, &[], notify)?;
+    let mut reader = RowReader::for_stream(table, &layout, settings, notify)?;
+    let rows = read_all(name, |row| reader.read(row), &layout, notify)?;
+    Ok((layout, rows))
+}
+
+/// These files have no summary to count it in.
+fn mention(name: &str, tolerated: Tolerated, notify: &Notify) {
+    if tolerated != Tolerated::default() {
+        notify(&format!("{name}: {}", tolerated.describe()));
+    }
 }
 
 /// Reads another file with the columns of a stream's `layout`.
@@ -29,10 +55,14 @@ pub fn read_repository(
     settings: &Settings,
     notify: &Notify,
 ) -> Result<Repository, Error> {
-    let table = Table::open(path, &settings.columns, notify)?;
+    // A long layout is made wide only if the stream's columns call for that.
+    let weights = layout.columns().map(str::to_owned).collect();
+    let table = Table::open(path, &Settings { weights, ..settings.clone() }, notify)?;
     let name = table.name().to_owned();
-    let mut reader = RowReader::for_repository(table, layout, &settings.missing, notify)?;
-    read_all(&name, |row| reader.read(row), layout, notify)
+    let mut reader = RowReader::for_repository(table, layout, settings, notify)?;
+    let rows = read_all(&name, |row| reader.read(row), layout, notify)?;
+    mention(&name, reader.table().tally().counts(), notify);
+    Ok(rows)
 }
 
 /// Reads the named `columns` of a file: each cell as a distribution, or `None` for a hole.
@@ -43,7 +73,7 @@ pub fn read_distributions(
     notify: &Notify,
 ) -> Result<Vec<Vec<Option<Distribution>>>, Error> {
     let settings = &Settings { weights: columns.to_vec(), filter: Vec::new(), ..settings.clone() };
-    let mut table = Table::open(path, &settings.columns, notify)?;
+    let mut table = Table::open(path, settings, notify)?;
     let layout = Layout::new(&mut table, settings, &[], notify)?;
     let schema = topk_ids::Schema::new(layout.columns());
     let places: Vec<usize> = columns
@@ -83,9 +113,21 @@ fn read_all(
 
 /// Reads a file of rules.
 pub fn read_rules(path: &Path) -> Result<Vec<Rule>, Error> {
-    let text =
-        fs::read_to_string(path).map_err(|cause| Error::unreadable(path.display(), &cause))?;
-    match Rule::parse_all(&text) {
+    let mut bytes = Vec::new();
+    let read =
+        File::open(path).and_then(|file| file.take(MAX_LINE as u64 + 1).read_to_end(&mut bytes));
+    if read.map_err(|cause| Error::unreadable(path.display(), &cause))? > MAX_LINE {
+        let problem = format!("it is larger than {} MiB; give a file of rules", MAX_LINE >> 20);
+        return Err(Error::data(path.display(), problem));
+    }
+    // A byte-order mark overrides either.
+    let encoding =
+        if str::from_utf8(&bytes).is_ok() { encoding_rs::UTF_8 } else { encoding_rs::WINDOWS_1252 };
+    match Rule::parse_all(&encoding.decode(&bytes).0) {
+        Ok(rules) if rules.len() > EngineBuilder::MAX_RULES => Err(Error::data(
+            path.display(),
+            format_args!("it holds more than {} rules; keep the best", EngineBuilder::MAX_RULES),
+        )),
         Ok(rules) if rules.is_empty() => {
             Err(Error::data(path.display(), "it holds no rule; add one, or do without the file"))
         }

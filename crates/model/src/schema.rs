@@ -1,7 +1,11 @@
+use std::collections::BTreeMap;
+
 /// The names of the columns, in the order of a row's cells.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Schema {
     names: Vec<String>,
+    /// For each way to match, from the strictest on, the column that a text picks out; `None` if several.
+    matches: [BTreeMap<String, Option<usize>>; 3],
 }
 
 /// A name that picks out no single column.
@@ -19,8 +23,23 @@ pub struct UnknownColumn {
 impl Schema {
     /// Columns with these names.
     pub fn new(names: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        let names = names.into_iter().map(Into::into).collect();
-        Self { names }
+        let mut schema = Self::default();
+        names.into_iter().for_each(|name| schema.push(name));
+        schema
+    }
+
+    /// Adds a column at the end.
+    pub fn push(&mut self, name: impl Into<String>) {
+        let (name, column) = (name.into(), self.width());
+        let leaf = name.rsplit_once('.').map(|(_, leaf)| leaf);
+        let leaf = leaf.filter(|leaf| leaf.starts_with(char::is_alphabetic));
+        let texts = [Some(name.clone()), Some(folded(&name)), leaf.map(folded)];
+        for (matches, text) in self.matches.iter_mut().zip(texts) {
+            if let Some(text) = text {
+                matches.entry(text).and_modify(|only| *only = None).or_insert(Some(column));
+            }
+        }
+        self.names.push(name);
     }
 
     /// The names.
@@ -35,20 +54,19 @@ impl Schema {
     }
 
     /// The position of the column called `name`, or else of the one that differs from it only in
-    /// case, spaces and underscores.
+    /// case, spaces and underscores, or else of the one whose name ends in a dot and `name`.
     pub fn find(&self, name: &str) -> Result<usize, UnknownColumn> {
-        let mut matches = self.positions(|known| known == name);
-        if matches.is_empty() {
-            matches = self.positions(|known| folded(known).eq(folded(name)));
-        }
-        match matches[..] {
-            [only] => Ok(only),
-            _ => Err(UnknownColumn {
-                name: name.to_owned(),
-                ambiguous: !matches.is_empty(),
-                known: self.listing(),
-            }),
-        }
+        let matched = self.matched(name);
+        matched.flatten().ok_or_else(|| UnknownColumn {
+            name: name.to_owned(),
+            ambiguous: matched.is_some(),
+            known: self.listing(),
+        })
+    }
+
+    /// Like [`find`](Self::find), but cheap where there is no such column.
+    pub fn position(&self, name: &str) -> Option<usize> {
+        self.matched(name).flatten()
     }
 
     /// The column that a term of a score names, and whether it is written `abs(column)`. A column that
@@ -66,8 +84,13 @@ impl Schema {
         Some(name.strip_prefix('"').and_then(|name| name.strip_suffix('"')).unwrap_or(name))
     }
 
-    fn positions(&self, matches: impl Fn(&str) -> bool) -> Vec<usize> {
-        (0..self.width()).filter(|&column| matches(&self.names[column])).collect()
+    fn matched(&self, name: &str) -> Option<Option<usize>> {
+        let [exact, similar, leaves] = &self.matches;
+        let loosely = || {
+            let name = folded(name);
+            similar.get(&name).or_else(|| leaves.get(&name))
+        };
+        exact.get(name).or_else(loosely).copied()
     }
 
     fn listing(&self) -> String {
@@ -80,9 +103,9 @@ impl Schema {
     }
 }
 
-fn folded(name: &str) -> impl Iterator<Item = char> {
+fn folded(name: &str) -> String {
     let letters = name.chars().filter(|&c| !c.is_whitespace() && c != '_');
-    letters.flat_map(char::to_lowercase)
+    letters.flat_map(char::to_lowercase).collect()
 }
 
 #[cfg(test)]

@@ -21,7 +21,7 @@ const PROGRESS_ROWS: u64 = 1024;
     mut_arg("stats", |stats| stats.hide(true))
 )]
 pub(crate) struct Explain {
-    /// CSV or JSON Lines, plain or gzipped; - is standard input; several files are merged by time
+    /// CSV, JSON Lines or Parquet, plain or compressed; - is standard input; several files are merged by time
     #[arg(required = true)]
     stream: Vec<PathBuf>,
 

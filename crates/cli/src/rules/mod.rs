@@ -6,10 +6,11 @@ mod figures;
 mod lack;
 mod output;
 
+use std::num::NonZeroU64;
 use std::path::{Path, PathBuf};
 
 use clap::{Args, Subcommand};
-use topk_ids_io::Settings;
+use topk_ids_io::{Decimal, OnError, Settings};
 
 use crate::console::{Console, Stop};
 
@@ -35,7 +36,7 @@ impl Rules {
 /// The file, and those of `run`'s flags that say how to read it.
 #[derive(Args)]
 struct Input {
-    /// CSV or JSON Lines, plain or gzipped; - is standard input
+    /// CSV, JSON Lines or Parquet, plain or compressed; - is standard input
     file: PathBuf,
 
     /// The column that says when a row was measured, or several that do together (default: found)
@@ -53,6 +54,26 @@ struct Input {
     /// Further spellings of "no value", such as -200 or, for one column, WSPD=99.0
     #[arg(long, value_name = "LIST", allow_hyphen_values = true, help_heading = "Columns")]
     missing: Vec<String>,
+
+    /// Readings outside a range are holes, such as temperature=-40..60 or rain=0..
+    #[arg(long, value_name = "LIST", allow_hyphen_values = true, help_heading = "Input")]
+    valid: Vec<String>,
+
+    /// What to do about a cell, a time or a line that cannot be read (default: fail)
+    #[arg(long, value_name = "WHAT", help_heading = "Input")]
+    on_error: Option<OnError>,
+
+    /// The decimal mark, which settles what 1,234 and 1.234 mean (default: found)
+    #[arg(long, value_name = "MARK", help_heading = "Input")]
+    decimal: Option<Decimal>,
+
+    /// The line that the header is on (default: found)
+    #[arg(long, value_name = "N", help_heading = "Input")]
+    header_line: Option<NonZeroU64>,
+
+    /// With one reading a line, the columns of the sensor's name and of the value; or none (default: found)
+    #[arg(long, value_name = "SENSOR,VALUE", help_heading = "Input")]
+    long: Vec<String>,
 }
 
 impl Input {
@@ -62,6 +83,11 @@ impl Input {
             key: self.key.clone(),
             columns: self.columns.clone(),
             missing: self.missing.clone(),
+            valid: self.valid.clone(),
+            on_error: self.on_error,
+            decimal: self.decimal,
+            header_line: self.header_line,
+            long: self.long.clone(),
             weights: weights.to_vec(),
             rules: rules.map(Path::to_owned),
             ..Settings::default()

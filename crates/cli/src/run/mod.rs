@@ -18,7 +18,7 @@ use crate::console::{Console, Stop};
 
 #[derive(Args)]
 pub(crate) struct Run {
-    /// CSV or JSON Lines, plain or gzipped; - is standard input; several files are merged by time
+    /// CSV, JSON Lines or Parquet, plain or compressed; - is standard input; several files are merged by time
     #[arg(required_unless_present = "print_config")]
     stream: Vec<PathBuf>,
 

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde::Serialize;
 use topk_ids::Stats;
-use topk_ids_io::{Error, Job};
+use topk_ids_io::{Error, Job, Tolerated};
 
 /// The file that `--stats` names.
 pub(super) struct StatsFile<'a> {
@@ -16,6 +16,8 @@ struct Record {
     #[serde(flatten)]
     stats: Stats,
     rows_filtered: u64,
+    #[serde(flatten)]
+    tolerated: Tolerated,
     seconds: f64,
     setup_seconds: f64,
 }
@@ -56,6 +58,7 @@ impl<'a> StatsFile<'a> {
         let record = Record {
             stats: job.engine.stats(),
             rows_filtered: job.rows_filtered(),
+            tolerated: job.tolerated(),
             seconds: elapsed.as_secs_f64(),
             setup_seconds: setup.as_secs_f64(),
         };

@@ -35,6 +35,7 @@ pub(super) fn lines(
     let left_out = stats.imputer.get("columns_left_out").map_or(0, |&columns| columns as u64);
     let work = labelled([
         ("holes", holes(job, &stats)),
+        ("bad input", job.tolerated().describe()),
         ("left out", unless_zero(job.rows_filtered(), "row", "by --where")),
         (
             "late",
@@ -75,7 +76,9 @@ pub(super) fn lines(
 /// What each column was taken for.
 pub(super) fn columns(job: &Job) -> Vec<String> {
     let read_as = job.time_format().map(|format| format!(", read as {format}")).unwrap_or_default();
+    let forms = job.forms();
     labelled([
+        ("format", if forms == ["CSV"] { String::new() } else { forms.join("; ") }),
         ("ranked by", score(job)),
         ("window", window(job)),
         ("not ranked", job.layout().passed_over()),

@@ -85,6 +85,16 @@ impl EngineBuilder {
         if self.query.k == 0 {
             return Err(BuildError::setting("k", "at least 1", 0));
         }
+        if self.max_instances > Self::MAX_INSTANCES {
+            return Err(BuildError::setting(
+                "max_instances",
+                "at most 1000000",
+                self.max_instances,
+            ));
+        }
+        if let Some(rules) = self.rules.as_ref().filter(|rules| rules.len() > Self::MAX_RULES) {
+            return Err(BuildError::setting("rules", "at most 10000", rules.len()));
+        }
         if self.is_alpha_set && self.query.semantics != Semantics::PtK {
             return Err(BuildError::OnlyForPtK {
                 setting: "alpha",

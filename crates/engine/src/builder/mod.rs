@@ -56,6 +56,10 @@ impl EngineBuilder {
     pub const DEFAULT_WINDOW: u64 = 6000;
     /// The default of [`max_instances`](Self::max_instances).
     pub const DEFAULT_MAX_INSTANCES: usize = 64;
+    /// The limit of [`max_instances`](Self::max_instances).
+    pub const MAX_INSTANCES: usize = 1_000_000;
+    /// The most [`rules`](Self::rules).
+    pub const MAX_RULES: usize = 10_000;
 
     pub(crate) fn new(schema: Schema) -> Self {
         Self {

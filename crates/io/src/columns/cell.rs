@@ -1,11 +1,38 @@
+use std::ops::RangeInclusive;
+
 use topk_ids::{Distribution, MAX_MAGNITUDE, MISSING};
 
+use super::valid::split_range;
 use crate::error::excerpt;
-use crate::input::Table;
+use crate::input::{Ambiguous, Notation, Table};
+use crate::{Error, Settings};
 
-/// How loggers, spreadsheets and databases spell "no value", in any case. NaN parses as a number.
-const NO_VALUE: [&str; 13] =
-    ["", "NA", "N/A", "#N/A", "<NA>", "null", "none", "nil", "\\N", "?", "-", "--", "missing"];
+/// How loggers, spreadsheets and databases spell "no value", in any case.
+const NO_VALUE: [&str; 16] = [
+    "",
+    "NA",
+    "N/A",
+    "#N/A",
+    "<NA>",
+    "null",
+    "none",
+    "nil",
+    "\\N",
+    "?",
+    "-",
+    "--",
+    "missing",
+    "NaN",
+    "unknown",
+    "unavailable",
+];
+
+/// How NOAA's buoys spell it. In lower case it is a unit.
+const NO_MEASUREMENT: &[u8] = b"MM";
+
+pub(crate) fn means_no_value(text: &[u8]) -> bool {
+    NO_VALUE.iter().any(|word| word.as_bytes().eq_ignore_ascii_case(text))
+}
 
 /// How far the probabilities of an uncertain cell may be from summing to 1: what six typed digits
 /// leave. They are then scaled to sum to 1 exactly.
@@ -22,6 +49,9 @@ pub(crate) enum Cell {
 pub(crate) enum BadCell {
     Text,
     TooLarge,
+    /// Outside the range that `--valid` gives.
+    Invalid,
+    Ambiguous,
     Distribution(String),
 }
 
@@ -30,10 +60,14 @@ impl BadCell {
         let text = excerpt(text);
         match self {
             Self::Text => format!(
-                "{text} is not a number; if it means \"no value\", add --missing {text}; else correct it, or leave the column out of --weights"
+                "{text} is not a number; if it means \"no value\", add --missing {text}; else correct it, leave the column out of --weights, or add --on-error missing"
             ),
             Self::TooLarge => format!(
                 "{text} is infinite or beyond ±{MAX_MAGNITUDE:e}; correct it, or add --missing {text} to treat it as a hole"
+            ),
+            Self::Invalid => format!("{text} is outside the range of --valid"),
+            Self::Ambiguous => format!(
+                "the comma in {text} may mark decimals or thousands; add --decimal comma or --decimal point"
             ),
             Self::Distribution(problem) => format!("{text}: {problem}"),
         }
@@ -41,24 +75,34 @@ impl BadCell {
 }
 
 /// Reads the cells of one column.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub(crate) struct CellReader {
     /// The user's markers for "no value". Numbers match by value, so -200 also covers -200.0.
     missing_numbers: Vec<f64>,
     missing_words: Vec<String>,
-    decimal_commas: bool,
+    notation: Notation,
+    valid: RangeInclusive<f64>,
+}
+
+const ANY_VALUE: RangeInclusive<f64> = -MAX_MAGNITUDE..=MAX_MAGNITUDE;
+
+impl Default for CellReader {
+    fn default() -> Self {
+        let (missing_numbers, missing_words) = (Vec::new(), Vec::new());
+        Self { missing_numbers, missing_words, notation: Notation::default(), valid: ANY_VALUE }
+    }
 }
 
 impl CellReader {
     /// For one `field` of `table`, with those of the `--missing` markers that apply to it.
     pub(crate) fn new(table: &Table, field: usize, missing: &[String]) -> Self {
-        let mut reader = Self { decimal_commas: table.has_decimal_commas(), ..Self::default() };
+        let mut reader = Self { notation: table.notation(field), ..Self::default() };
         for item in missing {
             let marker = match split_marker(item) {
                 (Some(column), _) if table.find(column) != Ok(field) => continue,
                 (_, marker) => marker,
             };
-            match reader.number(marker.as_bytes()) {
+            match marker.parse().ok().or_else(|| reader.notation.read(marker.as_bytes()).ok()?) {
                 Some(number) => reader.missing_numbers.push(number),
                 None => reader.missing_words.push(marker.to_owned()),
             }
@@ -66,40 +110,52 @@ impl CellReader {
         reader
     }
 
+    /// Like [`new`](Self::new), and with the ranges of `--valid` that apply.
+    pub(crate) fn checking(
+        table: &Table,
+        field: usize,
+        settings: &Settings,
+    ) -> Result<Self, Error> {
+        let mut reader = Self::new(table, field, &settings.missing);
+        for item in &settings.valid {
+            let (column, range) = split_range(item)?;
+            if column.is_none_or(|column| table.find(column) == Ok(field)) {
+                let (low, high) = reader.valid.into_inner();
+                reader.valid = low.max(*range.start())..=high.min(*range.end());
+            }
+        }
+        Ok(reader)
+    }
+
     #[inline]
     pub(crate) fn read(&self, text: &[u8]) -> Result<Cell, BadCell> {
         if text.is_empty() {
             return Ok(Cell::Value(MISSING));
         }
-        match self.number(text) {
-            Some(number) if self.missing_numbers.contains(&number) => Ok(Cell::Value(MISSING)),
-            Some(number) if number.abs() > MAX_MAGNITUDE => Err(BadCell::TooLarge),
-            Some(number) => Ok(Cell::Value(number)),
-            None => self.read_other(text),
+        match self.notation.read(text) {
+            Ok(Some(number)) if self.missing_numbers.contains(&number) => Ok(Cell::Value(MISSING)),
+            Ok(Some(number)) if self.valid.contains(&number) || number.is_nan() => {
+                Ok(Cell::Value(number))
+            }
+            Ok(Some(_)) if self.valid == ANY_VALUE => Err(BadCell::TooLarge),
+            Ok(Some(_)) => Err(BadCell::Invalid),
+            Ok(None) => self.read_other(text),
+            Err(Ambiguous) => Err(BadCell::Ambiguous),
         }
     }
 
     #[inline]
     pub(crate) fn is_number(&self, text: &[u8]) -> bool {
-        self.number(text)
-            .is_some_and(|number| number.is_finite() && !self.missing_numbers.contains(&number))
-    }
-
-    #[inline]
-    fn number(&self, text: &[u8]) -> Option<f64> {
-        fast_float2::parse(text).ok().or_else(|| self.with_decimal_comma(text))
-    }
-
-    fn with_decimal_comma(&self, text: &[u8]) -> Option<f64> {
-        let comma = text.iter().position(|&byte| byte == b',').filter(|_| self.decimal_commas)?;
-        let mut text = text.to_vec();
-        text[comma] = b'.';
-        fast_float2::parse(text).ok()
+        let number = self.notation.read(text).ok().flatten();
+        number.is_some_and(|number| number.is_finite() && !self.missing_numbers.contains(&number))
     }
 
     fn read_other(&self, text: &[u8]) -> Result<Cell, BadCell> {
-        let mut words = NO_VALUE.into_iter().chain(self.missing_words.iter().map(String::as_str));
-        if words.any(|word| word.as_bytes().eq_ignore_ascii_case(text)) {
+        let is_marker = |word: &String| word.as_bytes().eq_ignore_ascii_case(text);
+        if means_no_value(text)
+            || text == NO_MEASUREMENT
+            || self.missing_words.iter().any(is_marker)
+        {
             return Ok(Cell::Value(MISSING));
         }
         match text.strip_prefix(b"[").map(<[u8]>::trim_ascii_start) {

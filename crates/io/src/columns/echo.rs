@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::kind::{CALENDAR_PARTS, Kind, plain_name};
+use super::kind::{CALENDAR_PARTS, Kind, is_time_name, plain_name};
 use crate::input::Record;
 
 /// Which fields are echoed.
@@ -110,7 +110,9 @@ pub(super) fn obvious_time(header: &[String], kinds: &[Kind]) -> Vec<usize> {
     {
         return vec![date, time];
     }
-    if let Some(timestamp) = kinds.iter().position(|&kind| kind == Kind::Time) {
+    // InfluxDB's `_start` and `_stop` come before its `_time`.
+    let times = (0..kinds.len()).filter(|&field| kinds[field] == Kind::Time);
+    if let Some(timestamp) = times.min_by_key(|&field| !is_time_name(&header[field])) {
         return vec![timestamp];
     }
     let mut parts = Vec::new();

@@ -76,13 +76,35 @@ fn words(name: &str) -> Vec<String> {
 }
 
 /// A name without case, spaces or punctuation.
-pub(super) fn plain_name(name: &str) -> String {
+pub(crate) fn plain_name(name: &str) -> String {
     words(name).concat()
+}
+
+/// The last part of a nested field's name.
+fn leaf(name: &str) -> &str {
+    let leaf = name.rsplit_once('.').map(|(_, leaf)| leaf);
+    leaf.filter(|leaf| leaf.starts_with(char::is_alphabetic)).unwrap_or(name)
+}
+
+/// Whether it means a time and nothing else.
+pub(crate) fn is_time_name(name: &str) -> bool {
+    [name, leaf(name)].iter().any(|name| TIME_NAMES.contains(&&*plain_name(name)))
+}
+
+pub(super) fn has_time_word(name: &str) -> bool {
+    words(name).iter().any(|word| TIME_WORDS.contains(&&**word))
+}
+
+/// How many of the calendar's parts `header` has, from the year on.
+pub(super) fn calendar_parts(header: &[String]) -> usize {
+    let plain: Vec<_> = header.iter().map(|name| plain_name(name)).collect();
+    let is_present = |names: &&&[&str]| plain.iter().any(|name| names.contains(&&**name));
+    CALENDAR_PARTS.iter().take_while(is_present).count()
 }
 
 pub(super) fn kind_of<'a>(
     name: &str,
-    header: &[String],
+    calendar_parts: usize,
     sample: impl Iterator<Item = &'a [u8]>,
     reader: &CellReader,
 ) -> Kind {
@@ -98,24 +120,21 @@ pub(super) fn kind_of<'a>(
     let (words, plain) = (words(name), plain_name(name));
     let is_empty = numbers.is_empty() && uncertain == 0;
     let is_whole = uncertain == 0 && numbers.iter().all(|number| number.fract() == 0.0);
-    let is_epoch = words.iter().any(|word| TIME_WORDS.contains(&&**word))
-        && numbers.first().is_some_and(|&first| first >= EARLIEST_EPOCH);
+    let is_epoch =
+        has_time_word(name) && numbers.first().is_some_and(|&first| first >= EARLIEST_EPOCH);
 
-    if TIME_NAMES.contains(&&*plain)
-        || is_epoch
-        || texts.first().is_some_and(|text| looks_like_date(text))
-    {
+    if is_time_name(name) || is_epoch || texts.first().is_some_and(|text| looks_like_date(text)) {
         Kind::Time
     } else if texts.len() > numbers.len() + uncertain || (is_empty && NOTE_NAMES.contains(&&*plain))
     {
         Kind::Text
     } else if is_empty {
         Kind::Empty
-    } else if is_whole && is_calendar_part(&plain, header) {
+    } else if is_whole && is_calendar_part(&plain, calendar_parts) {
         Kind::Calendar
     } else if is_whole && is_counter(name, &words, &numbers) {
         Kind::Counter
-    } else if is_whole && is_key_name(name) {
+    } else if is_whole && (is_key_name(name) || is_code(&words)) {
         Kind::Key
     } else {
         Kind::Measurement
@@ -126,12 +145,18 @@ pub(super) fn is_key_name(name: &str) -> bool {
     KEY_NAMES.contains(&&*plain_name(name)) || words(name).last().is_some_and(|word| word == "id")
 }
 
-fn is_calendar_part(plain: &str, header: &[String]) -> bool {
-    let is_present =
-        |names: &&[&str]| header.iter().any(|name| names.contains(&&*plain_name(name)));
+/// Such as `status_code`, or the USGS's `site_no` and `peak_cd`.
+fn is_code(words: &[String]) -> bool {
+    match words {
+        [what, last] if last == "no" => KEY_NAMES.contains(&&**what),
+        [_, .., last] => last == "cd" || last == "code",
+        _ => false,
+    }
+}
+
+fn is_calendar_part(plain: &str, present: usize) -> bool {
     let is_part = |(nth, names): (usize, &&[&str])| {
-        names[0] == plain
-            || (names.contains(&plain) && CALENDAR_PARTS[..nth].iter().all(is_present))
+        names[0] == plain || (names.contains(&plain) && nth <= present)
     };
     CALENDAR_PARTS.iter().enumerate().any(is_part) || OTHER_CALENDAR_NAMES.contains(&plain)
 }
@@ -142,7 +167,10 @@ fn is_counter(name: &str, words: &[String], numbers: &[f64]) -> bool {
     let is_evident = numbers.len() >= PLAIN_COUNT;
     // A feed's one row shows no rise, so only a name with no other meaning counts there.
     let is_named = match words {
-        [] => true,
+        // The index of pandas, which keeps its numbers when rows are sorted or joined.
+        [] => return true,
+        [first, _] if first == "unnamed" => return true,
+        [first, second, _] if first == "index" && second == "level" => return true,
         [only] => is_counter_word(only) && (is_evident || name != "NO"),
         [first, .., last] => first == "unnamed" || (is_evident && is_counter_word(last)),
     };
@@ -167,7 +195,7 @@ mod tests {
     use super::*;
 
     fn kind(name: &str, cells: &str) -> Kind {
-        kind_of(name, &[], cells.split(',').map(str::as_bytes), &CellReader::default())
+        kind_of(name, 0, cells.split(',').map(str::as_bytes), &CellReader::default())
     }
 
     #[test]

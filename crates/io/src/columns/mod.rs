@@ -5,16 +5,19 @@ mod echo;
 mod kind;
 mod named;
 mod other_file;
+mod valid;
 
 use std::borrow::Cow;
 
 use topk_ids::Rule;
 
-pub(crate) use self::cell::{Cell, CellReader};
+pub(crate) use self::cell::{BadCell, Cell, CellReader, means_no_value};
 pub(crate) use self::echo::Echo;
-use self::kind::{Kind, is_key_name, kind_of};
+use self::kind::{Kind, calendar_parts, has_time_word, is_key_name, kind_of};
+pub(crate) use self::kind::{is_time_name, plain_name};
 use self::named::Named;
-pub(crate) use self::named::find_for_flag;
+pub(crate) use self::named::{find_for_flag, weighted_name};
+pub(crate) use self::valid::split_range;
 use crate::input::Table;
 use crate::{Error, Notify, Settings};
 
@@ -92,7 +95,7 @@ impl Layout {
             let may_fill = table.progress().is_feed() || in_rules.contains(&field);
             let is_measured =
                 kind == Kind::Measurement || (kind == Kind::Empty && may_fill && !name.is_empty());
-            let named = weights.iter().find(|weight| weight.0 == field).map(|weight| weight.1);
+            let named = weights.get(&field).copied();
             let weight = named.or(rest.filter(|_| is_measured));
             let is_required = weight.is_some() || in_rules.contains(&field);
             if is_required || is_measured {
@@ -110,7 +113,7 @@ impl Layout {
         }
         let is_numberless = |&field: &usize| {
             let reader = CellReader::new(table, field, &settings.missing);
-            let is_unused = numbers.iter().all(|column| column.field != field);
+            let is_unused = numbers.binary_search_by_key(&field, |column| column.field).is_err();
             matches!(kinds[field], Kind::Text | Kind::Empty)
                 && is_unused
                 && !table.sample_of(field).any(|text| reader.is_number(text))
@@ -144,6 +147,9 @@ impl Layout {
                     "no column holds measurements ({}); name the columns to rank with --weights",
                     self.passed_over()
                 ),
+                None if table.tally().counts().rows_skipped > 0 => {
+                    "--on-error skipped every row; mend what the first warnings name".to_owned()
+                }
                 None => "it has a header and no rows; give a file with some".to_owned(),
             };
             return Err(Error::data(table.name(), problem));
@@ -225,14 +231,18 @@ fn may_vary(table: &Table, field: usize) -> bool {
     table.progress().is_feed() || table.sample_of(field).any(|text| Some(text) != first)
 }
 
+/// The fields that obviously say when a row of `table` was measured.
+pub(crate) fn obvious_time_of(table: &Table, missing: &[String]) -> Vec<usize> {
+    echo::obvious_time(table.header(), &kinds(table, missing))
+}
+
 fn kinds(table: &Table, missing: &[String]) -> Vec<Kind> {
+    let parts = calendar_parts(table.header());
     let kind = |(field, name): (usize, &String)| {
-        kind_of(
-            name,
-            table.header(),
-            table.sample_of(field),
-            &CellReader::new(table, field, missing),
-        )
+        if table.is_of_batch(field) && has_time_word(name) {
+            return Kind::Time;
+        }
+        kind_of(name, parts, table.sample_of(field), &CellReader::new(table, field, missing))
     };
     table.header().iter().enumerate().map(kind).collect()
 }

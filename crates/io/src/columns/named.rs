@@ -1,3 +1,4 @@
+use rustc_hash::{FxHashMap, FxHashSet};
 use topk_ids::{Rule, Schema};
 
 use super::{Label, cell};
@@ -6,10 +7,10 @@ use crate::{Error, Notify, Settings};
 
 /// The fields that flags and rules name.
 pub(super) struct Named {
-    pub(super) weights: Vec<(usize, Weight)>,
+    pub(super) weights: FxHashMap<usize, Weight>,
     /// The weight of each measured column that is not named, if those are ranked.
     pub(super) rest: Option<Weight>,
-    pub(super) in_rules: Vec<usize>,
+    pub(super) in_rules: FxHashSet<usize>,
     pub(super) key: Option<Label>,
     pub(super) group: Option<Label>,
     pub(super) time: Vec<usize>,
@@ -33,7 +34,7 @@ impl Named {
         notify: &Notify,
     ) -> Result<Self, Error> {
         let mut finder = Finder { table, notify };
-        let mut weights: Vec<(usize, Weight)> = Vec::new();
+        let mut weights = FxHashMap::default();
         let mut rest =
             settings.weights.is_empty().then_some(Weight { factor: 1.0, is_absolute: false });
         for item in &settings.weights {
@@ -46,24 +47,28 @@ impl Named {
                 continue;
             }
             let field = finder.for_flag("--weights", name)?;
-            if weights.iter().any(|earlier| earlier.0 == field) {
+            if weights.insert(field, weight).is_some() {
                 return Err(Error::usage(format_args!(
                     "--weights names {name:?} twice; give each column one weight"
                 )));
             }
-            weights.push((field, weight));
         }
         for column in settings.missing.iter().filter_map(|item| cell::split_marker(item).0) {
             finder.for_flag("--missing", column)?;
         }
-        let mut in_rules = Vec::new();
+        for item in &settings.valid {
+            if let (Some(column), _) = super::split_range(item)? {
+                finder.for_flag("--valid", column)?;
+            }
+        }
+        let mut in_rules = FxHashSet::default();
         for rule in rules {
             let file = settings.rules.clone().unwrap_or_default();
             let on_line = |problem| {
                 Error::on_line(&file.display().to_string(), rule.line.unwrap_or(0) as u64, problem)
             };
             for term in rule.terms() {
-                in_rules.push(finder.find(&term.column).map_err(on_line)?);
+                in_rules.insert(finder.find(&term.column).map_err(on_line)?);
             }
         }
         let key = settings.key.as_ref().map(|name| finder.label("--key", name)).transpose()?;
@@ -81,6 +86,12 @@ impl Named {
             .collect::<Result<_, _>>()?;
         Ok(Self { weights, rest, in_rules, key, group, time, show })
     }
+}
+
+/// The name in an item of `--weights`, for a column that is yet to appear.
+pub(crate) fn weighted_name(item: &str) -> &str {
+    let name = item.rsplit_once('=').map_or(item, |(name, _)| name.trim());
+    Schema::inside_abs(name).unwrap_or(name)
 }
 
 /// The field that a `flag` names.

@@ -1,151 +1,252 @@
-use super::Record;
-use super::lines::Lines;
-use super::splitter::{SPACES, Splitter, split_at_spaces};
-use crate::error::excerpt;
-use crate::{Error, Notify};
+use rustc_hash::FxHashSet;
+use topk_ids::Schema;
 
-/// Of those that split the header into equally many fields, the last wins: a comma is the likeliest
-/// to be part of a name.
-const DELIMITERS: [u8; 4] = *b",|;\t";
+use super::Record;
+use super::heading::Heading;
+use super::lines::Lines;
+use super::look::{Look, comment};
+use super::names::composed;
+use super::splitter::{SPACES, Splitter};
+use crate::error::excerpt;
+use crate::limits::{MAX_COLUMNS, too_many_columns};
+use crate::{Error, Notify, Settings};
+
+/// What a spreadsheet's last row starts with, in any case.
+const TOTALS: [&str; 7] = ["total", "totals", "grand total", "sum", "average", "mean", "summe"];
 
 /// CSV and its relatives: a header, then fields between delimiters.
 pub(super) struct Delimited {
+    pub(super) lines: Lines,
     splitter: Splitter,
-    header: Vec<String>,
-    /// The last line of the last record.
+    header: Schema,
+    heading: Heading,
+    /// The lines above the first row, which come again where files were joined.
+    above: FxHashSet<Vec<u8>>,
+    /// Whether a line that starts with a digit is sure to be none of them.
+    digits_start_rows: bool,
+    /// Under a later header that differs from the first, its width and where it has each column.
+    moved: Option<(usize, Vec<Option<usize>>)>,
+    comments: u64,
+    repeated: u64,
+    /// The last line that was not blank, or that stood for a row.
     last_line: u64,
-    /// Taken when it is used, so that it is told once.
-    notify_of_short_row: Option<Notify>,
+    notify: Notify,
+    has_mentioned_short_row: bool,
 }
 
 impl Delimited {
-    /// Reads the header, which is the next line that is not blank. If that line holds data, `columns`
-    /// are the names.
+    /// Reads up to the first row.
     pub(super) fn open(
-        lines: &mut Lines,
-        columns: &[String],
+        mut lines: Lines,
+        settings: &Settings,
+        is_feed: bool,
         notify: &Notify,
     ) -> Result<Self, Error> {
-        let first = lines.peek_filled()?.unwrap_or_default();
-        if first.contains(&0) {
-            return Err(Error::data(
-                lines.name(),
-                "it is not UTF-8 text; give CSV or JSON Lines, plain or gzipped",
-            ));
+        let Some(heading) = Heading::find(&mut lines, settings, is_feed) else {
+            // What ended the search may have been a failure.
+            lines.check()?;
+            let problem = "no header is found; give CSV with one, or its line with --header-line";
+            return Err(Error::data(lines.name(), problem));
+        };
+        let (mut splitter, mut above) = (Splitter::new(heading.delimiter), FxHashSet::default());
+        let (mut names, mut comments) = (Record::default(), 0);
+        let mut last_line = 0;
+        while last_line + 1 < heading.body && lines.advance()? {
+            above.insert(lines.current().to_vec());
+            match (Some(lines.number()) == heading.header, comment(lines.current())) {
+                (true, Some(text)) => _ = splitter.split_alone(text, &mut names),
+                (true, None) => splitter.read(&mut lines, &mut names)?,
+                (false, remark) => comments += u64::from(remark.is_some()),
+            }
+            last_line = lines.number();
         }
-        let delimiter = delimiter_of(first);
-        let spaced = spaced_fields(first).filter(|_| delimiter.is_none());
-        let mut splitter =
-            Splitter::new(delimiter.unwrap_or(if spaced.is_some() { SPACES } else { b',' }));
-        let notify_of_short_row = Some(notify.clone());
-        let has_data = first
-            .split(|&byte| byte == splitter.delimiter)
-            .map(<[u8]>::trim_ascii)
-            .any(|text| !text.is_empty() && is_data(text));
-        if !columns.is_empty() && has_data {
-            return Ok(Self {
-                splitter,
-                header: columns.to_vec(),
-                last_line: lines.number() - 1,
-                notify_of_short_row,
-            });
+        if names.spans.len() > MAX_COLUMNS {
+            return Err(Error::data(lines.name(), too_many_columns()));
         }
-
-        let (whole_line, mut names) = (first.trim_ascii().to_vec(), Record::default());
-        splitter.read(lines, &mut names)?;
-        if names.fields().all(is_data) {
-            let problem =
-                "it holds numbers where the header should be; give the column names with --columns";
-            return Err(Error::on_line(lines.name(), names.line, problem));
-        }
-        let (last_line, name) =
-            (lines.number(), |text: &[u8]| String::from_utf8_lossy(text).into_owned());
-        let mut header: Vec<String> = names.fields().map(name).collect();
-        // `wind speed` above single values is one name.
-        if spaced.is_some() && lines.peek_filled()?.and_then(spaced_fields).is_none() {
-            (splitter, header) = (Splitter::new(b','), vec![name(&whole_line)]);
-        }
-        if !columns.is_empty() && columns != header {
-            notify(&format!(
+        let mut header: Vec<String> = names.fields().map(|name| composed(name).into()).collect();
+        let say = |line, problem: &str| Error::on_line(lines.name(), line, problem);
+        match (heading.header, &settings.columns[..]) {
+            (None, []) => {
+                let problem = "it holds numbers where the header should be; give the column names with --columns, or the header's line with --header-line";
+                return Err(say(heading.body, problem));
+            }
+            (None, columns) => header = columns.to_vec(),
+            (Some(_), columns) if columns.is_empty() || columns == header => {}
+            (Some(_), _) => notify(&format!(
                 "{} has a header, so its own names serve and not those of --columns",
                 lines.name()
-            ));
+            )),
         }
-        Ok(Self { splitter, header, last_line, notify_of_short_row })
+        for &(line, _) in heading.units.iter().filter(|(_, is_known)| !is_known) {
+            let problem = "it has no number and is taken for units; if it is the header, name it with --header-line";
+            notify(&say(line, problem).to_string());
+        }
+        Ok(Self {
+            digits_start_rows: !above.iter().any(|line| line[0].is_ascii_digit()),
+            last_line,
+            header: Schema::new(header),
+            moved: None,
+            repeated: 0,
+            notify: notify.clone(),
+            has_mentioned_short_row: false,
+            lines,
+            splitter,
+            heading,
+            above,
+            comments,
+        })
     }
 
     #[inline]
     pub(super) fn header(&self) -> &[String] {
-        &self.header
+        self.header.names()
     }
 
     pub(super) fn delimiter(&self) -> u8 {
         self.splitter.delimiter
     }
 
+    /// The form, and then whatever else has been found so far.
+    pub(super) fn describe(&self) -> Vec<String> {
+        let form = match self.delimiter() {
+            _ if self.header.width() == 1 => "CSV",
+            b';' => "CSV with semicolons",
+            b'\t' => "CSV with tabs",
+            b'|' => "CSV with bars",
+            SPACES => "columns between spaces",
+            _ => "CSV",
+        };
+        let header = match self.heading.header {
+            Some(line) => (line > 1).then(|| format!("header on line {line}")),
+            None => Some("no header".to_owned()),
+        };
+        let units = self.heading.units.iter().map(|(line, _)| format!("units on line {line}"));
+        let counted = [(self.comments, "comment"), (self.repeated, "repeated header line")];
+        let counted = counted.into_iter().filter(|(count, _)| *count > 0);
+        let counted = counted
+            .map(|(count, noun)| format!("{count} {noun}{}", if count > 1 { "s" } else { "" }));
+        [form.to_owned()].into_iter().chain(header).chain(units).chain(counted).collect()
+    }
+
     #[inline]
-    pub(super) fn read(&mut self, lines: &mut Lines, record: &mut Record) -> Result<bool, Error> {
-        // With one column, a blank line between rows is a row with a hole.
-        if self.header.len() == 1
-            && lines.peek_filled()?.is_some()
-            && lines.number() > self.last_line + 1
-        {
-            self.last_line += 1;
-            record.line = self.last_line;
-            record.spans.clear();
+    pub(super) fn read(&mut self, record: &mut Record) -> Result<bool, Error> {
+        while self.lines.advance_to_filled()? {
+            // With one column, a blank line between rows is a row with a hole.
+            if self.header.width() == 1 && self.lines.number() > self.last_line + 1 {
+                self.lines.put_back(vec![self.lines.keep()]);
+                self.last_line += 1;
+                record.restart(self.last_line);
+                return Ok(true);
+            }
+            let is_row = self.digits_start_rows && self.lines.current()[0].is_ascii_digit();
+            let is_aside = !is_row && self.is_aside();
+            let split = if is_aside { Ok(()) } else { self.splitter.read(&mut self.lines, record) };
+            self.last_line = if split.is_ok() { self.lines.number() } else { record.line };
+            split?;
+            if is_aside || !is_row && (self.is_total(record) || self.takes_as_header(record)) {
+                continue;
+            }
+            if record.spans.len() != self.header.width() || self.moved.is_some() {
+                self.fit(record)?;
+            }
             return Ok(true);
         }
-        let found = self.splitter.read(lines, record)?;
-        self.last_line = lines.number();
-        if found && record.spans.len() != self.header.len() {
-            self.check_width(lines, record)?;
+        Ok(false)
+    }
+
+    /// Whether the current line is a comment, or one of those above the first row.
+    fn is_aside(&mut self) -> bool {
+        let line = self.lines.current();
+        if comment(line).is_some() {
+            self.comments += 1;
+            return true;
         }
-        Ok(found)
+        let is_padding = || line.iter().all(|&byte| byte == self.delimiter() || byte == b'\n');
+        // Under another header the first is no mere repeat, since it restores the columns' order.
+        let is_repeated = self.moved.is_none() && self.above.contains(line) && !is_padding();
+        self.repeated += u64::from(is_repeated);
+        is_repeated
+    }
+
+    fn is_total(&self, record: &Record) -> bool {
+        let label = record.field(0).strip_suffix(b":").unwrap_or(record.field(0));
+        let is_total = self.heading.starts_with_data
+            && label.first().is_some_and(u8::is_ascii_alphabetic)
+            && TOTALS.iter().any(|word| word.as_bytes().eq_ignore_ascii_case(label));
+        if is_total {
+            self.warn(
+                record,
+                format_args!("{} starts a row of totals, which is left out", excerpt(label)),
+            );
+        }
+        is_total
+    }
+
+    /// If `record` is the header of a joined file, follows its order of the columns from here on.
+    fn takes_as_header(&mut self, record: &Record) -> bool {
+        let is_name = |text: &[u8]| matches!(Look::of(text), Look::Text | Look::Empty);
+        // Nearly every row stops here, at its first number.
+        if record
+            .fields()
+            .any(|text| matches!(text, [b'0'..=b'9' | b'-', .., b'0'..=b'9'] | [b'0'..=b'9']))
+        {
+            return false;
+        }
+        let mut fields = vec![None; self.header.width()];
+        let mut unknown = Vec::new();
+        for (field, name) in record.fields().enumerate().filter(|(_, name)| !name.is_empty()) {
+            match self.header.position(&composed(name)) {
+                Some(column) if fields[column].is_none() => fields[column] = Some(field),
+                _ => unknown.push(name),
+            }
+        }
+        let named = self.header().iter().filter(|name| !name.is_empty()).count();
+        let known = fields.iter().flatten().count();
+        if 2 * known <= named || !unknown.iter().all(|name| is_name(name)) {
+            return false;
+        }
+        if let Some(name) = unknown.first() {
+            let problem =
+                format!("the column {} is not in the first header, and is left out", excerpt(name));
+            self.warn(record, problem);
+        }
+        let is_same = unknown.is_empty()
+            && known == named
+            && fields.iter().enumerate().all(|(column, field)| field.is_none_or(|it| it == column));
+        self.moved = (!is_same).then_some((record.spans.len(), fields));
+        self.repeated += 1;
+        true
     }
 
     /// A row may end early, but may have nothing beyond the header.
     #[cold]
-    fn check_width(&mut self, lines: &Lines, record: &Record) -> Result<(), Error> {
-        let (fields, columns) = (record.spans.len(), self.header.len());
+    fn fit(&mut self, record: &mut Record) -> Result<(), Error> {
+        let fields = record.spans.len();
+        let columns = self.moved.as_ref().map_or(self.header.width(), |moved| moved.0);
         if let Some(extra) = (columns..fields).find(|&field| !record.field(field).is_empty()) {
             let (text, delimiter) = (excerpt(record.field(extra)), char::from(self.delimiter()));
             let problem = format!(
-                "column {} holds {text}, but the header has {columns} columns; quote any field with a {delimiter:?} in it",
+                "column {} holds {text}, but the header has {columns} columns; quote any field with a {delimiter:?} in it, or name the right header with --header-line",
                 extra + 1
             );
-            return Err(Error::on_line(lines.name(), record.line, problem));
+            return Err(Error::on_line(self.lines.name(), record.line, problem).of_malformed_line());
         }
-        if let Some(absent) = (fields..columns).find(|&field| !self.header[field].is_empty())
-            && let Some(notify) = self.notify_of_short_row.take()
+        if let Some((_, fields)) = &self.moved {
+            let span = |field: &Option<usize>| record.spans.get((*field)?).cloned();
+            record.spans = fields.iter().map(|field| span(field).unwrap_or(0..0)).collect();
+        } else if let Some(absent) = (fields..columns).find(|&at| !self.header()[at].is_empty())
+            && !std::mem::replace(&mut self.has_mentioned_short_row, true)
         {
-            let problem = format!(
-                "the row ends before column {} ({:?}); what such rows lack counts as holes",
-                absent + 1,
-                self.header[absent]
+            let (column, name) = (absent + 1, &self.header()[absent]);
+            self.warn(
+                record,
+                format_args!("the row ends before column {column} ({name:?}); what such rows lack counts as holes"),
             );
-            notify(&Error::on_line(lines.name(), record.line, problem).to_string());
         }
         Ok(())
     }
-}
 
-/// Numbers, dates and times.
-fn is_data(text: &[u8]) -> bool {
-    match text {
-        [b'0'..=b'9', ..] if text.iter().all(|byte| b"0123456789-/:., TZ+".contains(byte)) => true,
-        _ => text.is_empty() || fast_float2::parse::<f64, _>(text).is_ok(),
+    fn warn(&self, record: &Record, problem: impl std::fmt::Display) {
+        (self.notify)(&Error::on_line(self.lines.name(), record.line, problem).to_string());
     }
-}
-
-fn delimiter_of(line: &[u8]) -> Option<u8> {
-    let unquoted = line.split(|&byte| byte == b'"').step_by(2).flatten();
-    let uses = |delimiter: &u8| unquoted.clone().filter(|&byte| byte == delimiter).count();
-    DELIMITERS.into_iter().filter(|delimiter| uses(delimiter) > 0).max_by_key(uses)
-}
-
-/// The line's fields, if spaces separate several.
-fn spaced_fields(line: &[u8]) -> Option<Record> {
-    let mut record = Record::default();
-    split_at_spaces(line, &mut record);
-    (record.spans.len() > 1).then_some(record)
 }

@@ -1,24 +1,35 @@
+use std::collections::VecDeque;
 use std::io::{ErrorKind, Read};
 use std::ops::Range;
 
-use crate::Error;
+use encoding_rs::WINDOWS_1252;
 
-/// The most bytes in a line, or in a record that spans several.
-pub(super) const MAX_LINE: usize = 16 << 20;
+use crate::Error;
+use crate::limits::MAX_LINE;
 
 const FIRST_BUFFER: usize = 64 << 10;
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
-/// Numbered lines, ended by LF, CRLF or CR. It never waits for more input than the next line.
+/// A line's number and text, kept to be read again.
+pub(super) type KeptLine = (u64, Vec<u8>);
+
+/// Numbered lines of UTF-8, ended by LF, CRLF or CR. It never waits for more input than the next line.
 pub(super) struct Lines {
     name: String,
     bytes: Box<dyn Read + Send>,
     buffer: Vec<u8>,
     /// The part of `buffer` that holds input not yet split.
     unread: Range<usize>,
-    /// The last line handed out, and whether it is to be handed out again.
-    current: Range<usize>,
-    repeat: bool,
+    /// Whether that part is known to be ASCII, so that its lines need no decoding.
+    is_ascii: bool,
+    /// The last line handed out: a part of `buffer`, or else `kept`.
+    current: Option<Range<usize>>,
+    kept: Vec<u8>,
+    /// Lines that follow it without a gap, and come before the rest of the input.
+    put_back: VecDeque<KeptLine>,
+    has_windows_1252: bool,
+    /// Once reading has failed, it fails for good.
+    failure: Option<Error>,
     /// Whether that line ended in CR, so that an LF would belong to it.
     after_cr: bool,
     at_end: bool,
@@ -32,8 +43,12 @@ impl Lines {
             bytes,
             buffer: vec![0; FIRST_BUFFER],
             unread: 0..0,
-            current: 0..0,
-            repeat: false,
+            is_ascii: true,
+            current: None,
+            kept: Vec::new(),
+            put_back: VecDeque::new(),
+            has_windows_1252: false,
+            failure: None,
             after_cr: false,
             at_end: false,
             number: 0,
@@ -53,7 +68,25 @@ impl Lines {
     /// The current line. It ends in one LF, however it ended in the input.
     #[inline]
     pub(super) fn current(&self) -> &[u8] {
-        &self.buffer[self.current.clone()]
+        self.current.clone().map_or(&self.kept, |line| &self.buffer[line])
+    }
+
+    pub(super) fn has_windows_1252(&self) -> bool {
+        self.has_windows_1252
+    }
+
+    /// The failure that reading has met, even behind lines that were put back.
+    pub(super) fn check(&self) -> Result<(), Error> {
+        self.failure.clone().map_or(Ok(()), Err)
+    }
+
+    pub(super) fn keep(&self) -> KeptLine {
+        (self.number, self.current().to_vec())
+    }
+
+    /// Has `lines`, which are the last ones that were read, come again.
+    pub(super) fn put_back(&mut self, lines: Vec<KeptLine>) {
+        lines.into_iter().rev().for_each(|line| self.put_back.push_front(line));
     }
 
     /// Moves to the next line that is not blank, or returns `false` at the end.
@@ -67,16 +100,11 @@ impl Lines {
         Ok(false)
     }
 
-    /// The next line that is not blank, which the next advance moves to again.
-    pub(super) fn peek_filled(&mut self) -> Result<Option<&[u8]>, Error> {
-        self.repeat = self.advance_to_filled()?;
-        Ok(self.repeat.then(|| self.current()))
-    }
-
     /// Moves to the next line, or returns `false` at the end.
     #[inline]
     pub(super) fn advance(&mut self) -> Result<bool, Error> {
-        if std::mem::take(&mut self.repeat) {
+        if let Some(line) = self.put_back.pop_front() {
+            ((self.number, self.kept), self.current) = (line, None);
             return Ok(true);
         }
         let mut searched = 0;
@@ -96,24 +124,42 @@ impl Lines {
             }
         };
         self.after_cr = std::mem::replace(&mut self.buffer[end], b'\n') == b'\r';
-        self.current = self.unread.start..end + 1;
+        self.current = Some(self.unread.start..end + 1);
         self.unread.start = end + 1;
         self.number += 1;
-        if self.number == 1 && self.current().starts_with(BYTE_ORDER_MARK) {
-            self.current.start += BYTE_ORDER_MARK.len();
+        if !self.is_ascii {
+            self.decode();
         }
         Ok(true)
+    }
+
+    /// Each line is judged alone, since joined files may differ, and each may bring a byte-order mark.
+    fn decode(&mut self) {
+        if self.current().starts_with(BYTE_ORDER_MARK) {
+            self.current.iter_mut().for_each(|line| line.start += BYTE_ORDER_MARK.len());
+        }
+        if str::from_utf8(self.current()).is_err() {
+            let text = WINDOWS_1252.decode_without_bom_handling(self.current()).0.into_owned();
+            (self.kept, self.current, self.has_windows_1252) = (text.into_bytes(), None, true);
+        }
     }
 
     /// Reads more input, or returns `false` if there is none and no unfinished line either.
     #[cold]
     fn refill(&mut self) -> Result<bool, Error> {
+        self.check()?;
+        self.read_more().inspect_err(|failure| self.failure = Some(failure.clone()))
+    }
+
+    fn read_more(&mut self) -> Result<bool, Error> {
         if self.at_end {
             return Ok(false);
         }
         let pending = self.unread.len();
         if self.unread.start > 0 {
             self.buffer.copy_within(self.unread.clone(), 0);
+            self.unread = 0..pending;
+            self.is_ascii = self.buffer[..pending].is_ascii();
         }
         if pending >= MAX_LINE {
             let problem =
@@ -144,6 +190,7 @@ impl Lines {
             count = 1;
         }
         self.unread = 0..pending + count;
+        self.is_ascii &= self.buffer[pending..pending + count].is_ascii();
         Ok(count > 0)
     }
 }
@@ -168,7 +215,7 @@ mod tests {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
 
         #[test]
-        fn lines_do_not_depend_on_how_bytes_arrive(text in "[ab\r\n]{0,30}", chunk in 1_u64..9) {
+        fn lines_do_not_depend_on_how_bytes_arrive(text in "[aé\r\n]{0,30}", chunk in 1_u64..9) {
             let plain = text.replace("\r\n", "\n").replace('\r', "\n");
             let mut lines = Lines::new(String::new(), Box::new(Trickle(std::io::Cursor::new(text), chunk)));
             for (number, expected) in (1..).zip(plain.lines()) {

@@ -1,76 +1,125 @@
-//! From bytes to records of text fields, whatever the format.
+//! Records of text from any file or feed, whatever its format.
 
 mod delimited;
+mod heading;
+mod json_fields;
 mod json_lines;
 mod lines;
+mod long;
+mod look;
+mod names;
+mod notation;
+mod opening;
+mod parquet;
+mod parser;
 mod record;
 mod source;
 mod splitter;
+mod tally;
+#[cfg(test)]
+mod tests;
 
+use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::path::Path;
 
 use topk_ids::Schema;
 
-use self::delimited::Delimited;
-use self::json_lines::JsonLines;
 use self::lines::Lines;
+use self::long::Long;
+pub(crate) use self::names::composed;
+use self::notation::Evidence;
+pub(crate) use self::notation::{Ambiguous, Notation};
+use self::parquet::Parquet;
+use self::parser::Parser;
 pub(crate) use self::record::Record;
 pub use self::source::Progress;
-use self::source::Source;
-use crate::{Error, Notify};
+pub(crate) use self::source::Source;
+use self::tally::Tally;
+pub use self::tally::Tolerated;
+use crate::{Decimal, Error, Notify, Settings};
 
-/// The rows of a file that say what its columns hold.
+/// The rows of a file that say what its columns hold, unless fewer take so many bytes.
 const FILE_SAMPLE: usize = 1000;
+const SAMPLE_BYTES: usize = 64 << 20;
 
 /// A feed may be slow, and answers must not depend on how slow, so only its first row is awaited.
 const FEED_SAMPLE: usize = 1;
 
-enum Parser {
-    Delimited(Box<Delimited>),
-    JsonLines(JsonLines),
-}
-
 /// A file or a feed of records with named fields.
 pub(crate) struct Table {
-    lines: Lines,
+    name: String,
     parser: Parser,
     progress: Progress,
+    wrappings: Vec<&'static str>,
+    tally: Tally,
     /// Records that were read ahead and not yet handed out.
     sample: VecDeque<Record>,
     /// How reading ahead ended, if the input did: at its end, or at an error that is not yet due.
     ending: Option<Result<(), Error>>,
+    /// What `--decimal` says, and what each field of the sample shows.
+    decimal: Option<Decimal>,
+    evidence: Vec<Evidence>,
+    all_evidence: Evidence,
+    /// The header as it was when a name was last looked up.
+    schema: RefCell<Schema>,
 }
 
 impl Table {
     /// Reads the header and a sample of `path`; `-` is standard input.
-    /// If it has no header, `columns` are its names.
-    pub(crate) fn open(path: &Path, columns: &[String], notify: &Notify) -> Result<Self, Error> {
-        let Source { name, bytes, progress } = Source::open(path)?;
-        let mut lines = Lines::new(name, bytes);
-        let parser = match lines.peek_filled()? {
-            Some(first) if first.trim_ascii_start().starts_with(b"{") => {
-                Parser::JsonLines(JsonLines::default())
-            }
-            Some(_) => Parser::Delimited(Box::new(Delimited::open(&mut lines, columns, notify)?)),
-            None => {
-                return Err(Error::data(
-                    lines.name(),
-                    "it is empty; give CSV with a header, or JSON Lines",
-                ));
-            }
+    pub(crate) fn open(path: &Path, settings: &Settings, notify: &Notify) -> Result<Self, Error> {
+        Self::new(Source::open(path)?, settings, notify)
+    }
+
+    /// Reads the header and a sample of `source`.
+    pub(crate) fn new(source: Source, settings: &Settings, notify: &Notify) -> Result<Self, Error> {
+        let Source { name, bytes, progress, is_parquet, wrappings } = source;
+        let parser = if is_parquet {
+            Parser::Parquet(Box::new(Parquet::open(&name, bytes)?))
+        } else {
+            Parser::of_text(Lines::new(name.clone(), bytes), settings, progress.is_feed(), notify)?
         };
-        let mut table = Self { lines, parser, progress, sample: VecDeque::new(), ending: None };
-        let wanted = if table.progress.is_feed() { FEED_SAMPLE } else { FILE_SAMPLE };
-        while table.sample.len() < wanted && table.ending.is_none() {
+        let tally = Tally::new(settings.on_error.unwrap_or_default(), notify);
+        let sampled = |parser| {
+            let table = Self {
+                name: name.clone(),
+                parser,
+                progress: progress.clone(),
+                wrappings: wrappings.clone(),
+                tally: tally.clone(),
+                sample: VecDeque::new(),
+                ending: None,
+                decimal: settings.decimal,
+                evidence: Vec::new(),
+                all_evidence: Evidence::default(),
+                schema: RefCell::default(),
+            };
+            table.sampled()
+        };
+        match Long::of(sampled(parser)?, settings, notify)? {
+            Ok(long) => sampled(Parser::Long(Box::new(long))),
+            Err(wide) => Ok(wide),
+        }
+    }
+
+    fn sampled(mut self) -> Result<Self, Error> {
+        let wanted = if self.progress.is_feed() { FEED_SAMPLE } else { FILE_SAMPLE };
+        let mut size = 0;
+        while self.sample.len() < wanted && size < SAMPLE_BYTES && self.ending.is_none() {
             let mut record = Record::default();
-            match table.parse(&mut record) {
-                Ok(true) => table.sample.push_back(record),
-                Err(error) if table.sample.is_empty() => return Err(error),
-                ending => table.ending = Some(ending.map(drop)),
+            match self.parse(&mut record) {
+                Ok(true) => {
+                    size += record.size();
+                    self.sample.push_back(record);
+                }
+                Err(error) if self.sample.is_empty() => return Err(error),
+                ending => self.ending = Some(ending.map(drop)),
             }
         }
-        Ok(table)
+        let fields = 0..self.header().len();
+        self.evidence = fields.map(|field| Evidence::of(self.sample_of(field))).collect();
+        self.all_evidence = self.evidence.iter().copied().fold(Evidence::default(), Evidence::and);
+        Ok(self)
     }
 
     /// Fills `record` with the next one, or returns `false` at the end.
@@ -88,37 +137,36 @@ impl Table {
 
     #[inline]
     fn parse(&mut self, record: &mut Record) -> Result<bool, Error> {
-        match &mut self.parser {
-            Parser::Delimited(parser) => parser.read(&mut self.lines, record),
-            Parser::JsonLines(parser) => parser.read(&mut self.lines, record),
+        loop {
+            match self.parser.read(record) {
+                Err(error) if error.is_malformed_line => self.tally.skip(error)?,
+                read => return read,
+            }
         }
     }
 
     /// The file's name in messages.
     pub(crate) fn name(&self) -> &str {
-        self.lines.name()
+        &self.name
     }
 
     /// The names of the fields. In JSON Lines more may appear with any record.
     #[inline]
     pub(crate) fn header(&self) -> &[String] {
-        match &self.parser {
-            Parser::Delimited(parser) => parser.header(),
-            Parser::JsonLines(parser) => parser.header(),
-        }
+        self.parser.header()
     }
 
     /// The position of the field called `name`.
     pub(crate) fn find(&self, name: &str) -> Result<usize, topk_ids::UnknownColumn> {
-        Schema::new(self.header()).find(name)
+        let mut schema = self.schema.borrow_mut();
+        let known = schema.width();
+        self.header()[known..].iter().for_each(|name| schema.push(name));
+        schema.find(name)
     }
 
     /// Makes room for a field that has not appeared, if it still may.
     pub(crate) fn expect(&mut self, name: &str) -> Option<usize> {
-        match &mut self.parser {
-            Parser::JsonLines(parser) if self.ending.is_none() => Some(parser.field_of(name)),
-            _ => None,
-        }
+        self.ending.is_none().then(|| self.parser.expect(name)).flatten()
     }
 
     /// The records of the sample, until reading starts.
@@ -131,13 +179,46 @@ impl Table {
         self.sample.iter().map(move |record| record.field(field))
     }
 
-    /// Whether a comma in a number can only be a decimal comma.
-    pub(crate) fn has_decimal_commas(&self) -> bool {
-        matches!(&self.parser, Parser::Delimited(parser) if parser.delimiter() == b';')
+    /// How `field` writes numbers: as the flag says, or its own sample shows, or the whole sample.
+    pub(crate) fn notation(&self, field: usize) -> Notation {
+        let own = self.evidence.get(field).and_then(|evidence| evidence.notation());
+        let notation = match (self.decimal, self.parser.delimiter()) {
+            (Some(Decimal::Point), _) => Notation::Point,
+            (Some(Decimal::Comma), _) => Notation::Comma,
+            (None, delimiter) => {
+                own.or(self.all_evidence.notation()).unwrap_or(if delimiter == Some(b';') {
+                    Notation::Either
+                } else {
+                    Notation::Unknown
+                })
+            }
+        };
+        // The point in a number of JSON or Parquet is a decimal mark, whatever their strings hold.
+        let is_typed = self.parser.delimiter().is_none();
+        if is_typed && notation == Notation::Comma { Notation::Either } else { notation }
+    }
+
+    /// Whether `field` is of a batch of readings as a whole, and so the same for each of them.
+    pub(crate) fn is_of_batch(&self, field: usize) -> bool {
+        let Parser::JsonLines(parser) = &self.parser else { return false };
+        parser.batch_key.as_ref().is_some_and(|key| !self.header()[field].starts_with(key))
     }
 
     pub(crate) fn progress(&self) -> &Progress {
         &self.progress
+    }
+
+    pub(crate) fn tally(&self) -> &Tally {
+        &self.tally
+    }
+
+    /// What has been detected so far, in words.
+    pub(crate) fn describe(&self) -> String {
+        let mut facts = self.parser.describe();
+        let has_commas = self.decimal.map_or(self.all_evidence.comma, |it| it == Decimal::Comma);
+        facts.extend(has_commas.then(|| "decimal commas".to_owned()));
+        facts.extend(self.wrappings.iter().rev().map(|&wrapping| wrapping.to_owned()));
+        facts.join(", ")
     }
 
     /// An error in one field of a record.
@@ -147,12 +228,13 @@ impl Table {
         field: usize,
         problem: impl std::fmt::Display,
     ) -> Error {
-        let (name, line, column) = (self.name(), record.line, &self.header()[field]);
+        let (name, line, column) = (self.name(), record.line_of(field), &self.header()[field]);
         let place = match self.parser {
             Parser::Delimited(_) => {
                 format!("{name}, line {line}, column {} ({column:?})", field + 1)
             }
-            Parser::JsonLines(_) => format!("{name}, line {line}, column {column:?}"),
+            Parser::Parquet(_) => format!("{name}, row {line}, column {column:?}"),
+            _ => format!("{name}, line {line}, column {column:?}"),
         };
         Error::data(place, problem)
     }

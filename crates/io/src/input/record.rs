@@ -8,6 +8,8 @@ pub(crate) struct Record {
     /// May be longer than the fields in it.
     pub(super) text: Vec<u8>,
     pub(super) spans: Vec<Range<usize>>,
+    /// In a long layout, the fields that came from lines of their own, and those lines.
+    pub(super) own_lines: Vec<(usize, u64)>,
 }
 
 impl Record {
@@ -19,5 +21,31 @@ impl Record {
 
     pub(crate) fn fields(&self) -> impl Iterator<Item = &[u8]> {
         (0..self.spans.len()).map(|field| self.field(field))
+    }
+
+    pub(super) fn line_of(&self, field: usize) -> u64 {
+        self.own_lines.iter().find(|own| own.0 == field).map_or(self.line, |own| own.1)
+    }
+
+    /// Makes it an empty record from `line`.
+    pub(super) fn restart(&mut self, line: u64) {
+        self.line = line;
+        self.text.clear();
+        self.spans.clear();
+        self.own_lines.clear();
+    }
+
+    #[inline]
+    pub(super) fn set(&mut self, field: usize, text: &[u8]) {
+        if self.spans.len() <= field {
+            self.spans.resize(field + 1, 0..0);
+        }
+        self.spans[field] = self.text.len()..self.text.len() + text.len();
+        self.text.extend_from_slice(text);
+    }
+
+    /// About how many bytes it takes.
+    pub(super) fn size(&self) -> usize {
+        self.text.len() + size_of_val(&self.spans[..])
     }
 }

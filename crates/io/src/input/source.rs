@@ -4,11 +4,40 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use encoding_rs_io::DecodeReaderBytes;
 use flate2::read::MultiGzDecoder;
 
 use crate::Error;
 
-const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
+pub(super) type Bytes = Box<dyn Read + Send>;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Content {
+    Text,
+    Utf16,
+    Gzip,
+    Zstd,
+    Parquet,
+    /// What is not read, and what to do about it.
+    Foreign(&'static str),
+}
+
+const SIGNATURES: [(&[u8], Content); 9] = [
+    (b"\xff\xfe", Content::Utf16),
+    (b"\xfe\xff", Content::Utf16),
+    (b"\x1f\x8b", Content::Gzip),
+    (b"\x28\xb5\x2f\xfd", Content::Zstd),
+    // The skippable frame that pzstd starts with.
+    (b"\x50\x2a\x4d\x18", Content::Zstd),
+    // The fifth byte opens a Thrift struct, and tells it from a column that is called PAR1.
+    (b"PAR1\x15", Content::Parquet),
+    (
+        b"PK\x03\x04",
+        Content::Foreign("it is a zip file or a workbook; unpack it, or save it as CSV"),
+    ),
+    (b"\xfd7zXZ", Content::Foreign("it is compressed with xz; pipe it in through xzcat")),
+    (b"BZh91AY", Content::Foreign("it is compressed with bzip2; pipe it in through bzcat")),
+];
 
 /// How much of an input has been read, in the bytes that it is stored in.
 #[derive(Clone, Debug)]
@@ -44,11 +73,14 @@ impl Progress {
     }
 }
 
-/// The bytes of a file or of standard input, decompressed.
-pub(super) struct Source {
+/// The bytes of a file or of standard input, decompressed. Text in UTF-16 has become UTF-8.
+pub(crate) struct Source {
     pub(super) name: String,
-    pub(super) bytes: Box<dyn Read + Send>,
+    pub(super) bytes: Bytes,
     pub(super) progress: Progress,
+    pub(super) is_parquet: bool,
+    /// What was undone, from the outside in.
+    pub(super) wrappings: Vec<&'static str>,
 }
 
 impl Source {
@@ -56,22 +88,58 @@ impl Source {
         let is_stdin = path == Path::new("-");
         let name = if is_stdin { "standard input".to_owned() } else { path.display().to_string() };
         let file = if is_stdin { standard_input() } else { File::open(path) };
-        let opened = file.and_then(|file| Self::new(&name, file));
-        opened.map_err(|cause| Error::unreadable(name, &cause))
+        let file = file.map_err(|cause| Error::unreadable(&name, &cause))?;
+        let total = file.metadata().ok().filter(|about| about.is_file()).map(|about| about.len());
+        Self::new(name, Box::new(file), total)
     }
 
-    fn new(name: &str, stored: File) -> io::Result<Self> {
-        let total = stored.metadata().ok().filter(|about| about.is_file()).map(|about| about.len());
-        let mut stored = Counted { inner: stored, read: Arc::default() };
+    /// Reads `stored`, which has `total` bytes, or else is a feed.
+    pub(crate) fn new(name: String, stored: Bytes, total: Option<u64>) -> Result<Self, Error> {
+        let stored = Counted { inner: stored, read: Arc::default() };
         let progress = Progress { read: vec![Arc::clone(&stored.read)], total };
-        let mut magic = Vec::new();
-        stored.by_ref().take(GZIP_MAGIC.len() as u64).read_to_end(&mut magic)?;
-        let is_gzip = magic == GZIP_MAGIC;
-        let stored = io::Cursor::new(magic).chain(stored);
-        let bytes: Box<dyn Read + Send> =
-            if is_gzip { Box::new(MultiGzDecoder::new(stored)) } else { Box::new(stored) };
-        Ok(Self { name: name.to_owned(), bytes, progress })
+        let (mut bytes, mut wrappings): (Bytes, _) = (Box::new(stored), Vec::new());
+        let unreadable = |cause| Error::unreadable(&name, &cause);
+        let is_parquet = loop {
+            let (content, whole) = recognise(bytes).map_err(unreadable)?;
+            let (wrapping, inner): (_, Bytes) = match content {
+                Content::Gzip if wrappings.is_empty() => {
+                    ("gzip", Box::new(MultiGzDecoder::new(whole)))
+                }
+                Content::Zstd if wrappings.is_empty() => {
+                    ("zstd", Box::new(zstd::Decoder::new(whole).map_err(unreadable)?))
+                }
+                Content::Gzip | Content::Zstd => {
+                    return Err(Error::data(&name, "it is compressed twice; unpack it once"));
+                }
+                Content::Foreign(problem) => return Err(Error::data(&name, problem)),
+                Content::Utf16 => {
+                    wrappings.push("UTF-16");
+                    bytes = Box::new(DecodeReaderBytes::new(whole));
+                    break false;
+                }
+                Content::Parquet | Content::Text => {
+                    bytes = whole;
+                    break content == Content::Parquet;
+                }
+            };
+            wrappings.push(wrapping);
+            bytes = inner;
+        };
+        Ok(Self { name, bytes, progress, is_parquet, wrappings })
     }
+}
+
+/// What `bytes` hold, and all of them again. A byte is awaited only while it may complete a signature.
+fn recognise(mut bytes: Bytes) -> io::Result<(Content, Bytes)> {
+    let mut start = Vec::new();
+    let content = loop {
+        match SIGNATURES.iter().find(|(signature, _)| signature.starts_with(&start)) {
+            Some(&(signature, content)) if signature == start => break content,
+            Some(_) if bytes.by_ref().take(1).read_to_end(&mut start)? == 1 => {}
+            _ => break Content::Text,
+        }
+    };
+    Ok((content, Box::new(io::Cursor::new(start).chain(bytes))))
 }
 
 /// As a file, so that a redirected file is known for one.

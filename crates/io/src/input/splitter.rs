@@ -1,8 +1,9 @@
 use csv_core::{ReadRecordResult, Reader, ReaderBuilder};
 
 use super::Record;
-use super::lines::{Lines, MAX_LINE};
+use super::lines::Lines;
 use crate::Error;
+use crate::limits::{MAX_COLUMNS, MAX_LINE, MAX_QUOTED_LINES, too_many_columns};
 
 /// As a delimiter, any run of spaces and tabs.
 pub(super) const SPACES: u8 = b' ';
@@ -35,60 +36,106 @@ impl Splitter {
         true
     }
 
+    /// Splits the current line, and as many more as a quoted field spans.
     #[inline]
-    pub(super) fn read(&mut self, lines: &mut Lines, record: &mut Record) -> Result<bool, Error> {
-        if !lines.advance_to_filled()? {
-            return Ok(false);
-        }
+    pub(super) fn read(&mut self, lines: &mut Lines, record: &mut Record) -> Result<(), Error> {
         record.line = lines.number();
-        if self.delimiter == SPACES {
-            split_at_spaces(lines.current(), record);
-            return Ok(true);
+        let mut filled = Filled::default();
+        if !self.split(lines.current(), record, &mut filled) {
+            self.read_on(lines, record, filled)?;
         }
-        let (mut taken, mut length, mut fields) = (0, 0, 0);
+        if record.spans.len() > MAX_COLUMNS {
+            return Err(Error::on_line(lines.name(), record.line, too_many_columns()));
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn read_on(
+        &mut self,
+        lines: &mut Lines,
+        record: &mut Record,
+        mut filled: Filled,
+    ) -> Result<(), Error> {
+        let mut further = Vec::new();
+        while filled.length < MAX_LINE && further.len() < MAX_QUOTED_LINES && lines.advance()? {
+            further.push(lines.keep());
+            if !self.can_continue(lines.current()) {
+                break;
+            }
+            if self.split(lines.current(), record, &mut filled) {
+                return Ok(());
+            }
+        }
+        // They are rows in their own right.
+        lines.put_back(further);
+        self.reader.reset();
+        let problem = format!(
+            "the quote that opens column {} is never closed; close or remove it",
+            filled.fields + 1
+        );
+        Err(Error::on_line(lines.name(), record.line, problem).of_malformed_line())
+    }
+
+    /// Splits `text` on its own, and returns whether it closes its quotes.
+    pub(super) fn split_alone(&mut self, text: &[u8], record: &mut Record) -> bool {
+        let mut filled = Filled::default();
+        let is_closed = self.split(text, record, &mut filled);
+        if !is_closed {
+            self.split(b"\"\n", record, &mut filled);
+        }
+        self.reader.reset();
+        is_closed
+    }
+
+    /// Adds `input` to the record, and returns whether that ends it. It ends early if it has too many
+    /// fields.
+    #[inline]
+    fn split(&mut self, mut input: &[u8], record: &mut Record, filled: &mut Filled) -> bool {
+        if self.delimiter == SPACES {
+            split_at_spaces(input, record);
+            return true;
+        }
+        let Filled { length, fields } = filled;
         loop {
-            let input = &lines.current()[taken..];
             let (result, read, written, ended) = self.reader.read_record(
                 input,
-                &mut record.text[length..],
-                &mut self.ends[fields..],
+                &mut record.text[*length..],
+                &mut self.ends[*fields..],
             );
-            (taken, length, fields) = (taken + read, length + written, fields + ended);
+            (input, *length, *fields) = (&input[read..], *length + written, *fields + ended);
             match result {
                 ReadRecordResult::Record | ReadRecordResult::End => break,
-                ReadRecordResult::OutputFull => record.text.resize(2 * length + input.len(), 0),
-                ReadRecordResult::OutputEndsFull => self.ends.resize(2 * fields + 8, 0),
-                ReadRecordResult::InputEmpty
-                    if length < MAX_LINE
-                        && lines.advance()?
-                        && self.can_continue(lines.current()) =>
-                {
-                    taken = 0
-                }
-                ReadRecordResult::InputEmpty => {
-                    let problem = format!(
-                        "the quote that opens column {} is never closed; close or remove it",
-                        fields + 1
-                    );
-                    return Err(Error::on_line(lines.name(), record.line, problem));
-                }
+                ReadRecordResult::OutputFull => record.text.resize(2 * *length + input.len(), 0),
+                ReadRecordResult::OutputEndsFull if *fields > MAX_COLUMNS => break,
+                ReadRecordResult::OutputEndsFull => self.ends.resize(2 * *fields + 8, 0),
+                ReadRecordResult::InputEmpty => return false,
             }
         }
         let mut start = 0;
         record.spans.clear();
-        record
-            .spans
-            .extend(self.ends[..fields].iter().map(|&end| std::mem::replace(&mut start, end)..end));
-        Ok(true)
+        record.spans.extend(
+            self.ends[..*fields].iter().map(|&end| std::mem::replace(&mut start, end)..end),
+        );
+        true
     }
 }
 
+/// How much of a record has been split.
+#[derive(Default)]
+struct Filled {
+    length: usize,
+    fields: usize,
+}
+
 /// Spaces between double quotes belong to their field.
-pub(super) fn split_at_spaces(line: &[u8], record: &mut Record) {
+fn split_at_spaces(line: &[u8], record: &mut Record) {
     line.clone_into(&mut record.text);
     record.spans.clear();
     let mut at = 0;
-    while let Some(skipped) = line[at..].iter().position(|byte| !byte.is_ascii_whitespace()) {
+    while let Some(skipped) = line[at..].iter().position(|byte| !byte.is_ascii_whitespace())
+        && record.spans.len() <= MAX_COLUMNS
+    {
         let start = at + skipped;
         let quoted =
             (line[start] == b'"').then(|| memchr::memchr(b'"', &line[start + 1..])).flatten();

@@ -16,7 +16,7 @@ use crate::stream::Stream;
 use crate::survey::Survey;
 use crate::time::TimeScale;
 use crate::whole_file::{read_repository, read_rules};
-use crate::{Error, Layout, NO_IMPUTER, Progress, Settings};
+use crate::{Error, Layout, NO_IMPUTER, Progress, Settings, Tolerated};
 
 /// Is told each warning as it arises.
 pub type Notify = Arc<dyn Fn(&str) + Send + Sync>;
@@ -149,6 +149,10 @@ impl Job {
             Some(Remark::Stop(problem)) => return Err(Error::data(self.name(), problem)),
             None => {}
         }
+        if stats.rows + self.rows_filtered() == 0 && self.tolerated().rows_skipped > 0 {
+            let problem = "--on-error skipped every row; mend what the first warnings name";
+            return Err(Error::data(self.name(), problem));
+        }
         if stats.rows == 0 && self.rows_filtered() > 0 {
             (self.notify)(&format!(
                 "--where left out all {} rows; check its values",
@@ -216,6 +220,16 @@ impl Job {
     /// How many rows `--where` has left out.
     pub fn rows_filtered(&self) -> u64 {
         self.stream.filtered()
+    }
+
+    /// The formats and dialects that have been detected in the stream's files, in words.
+    pub fn forms(&self) -> Vec<String> {
+        self.stream.forms()
+    }
+
+    /// What `--on-error` and `--valid` have done to the stream.
+    pub fn tolerated(&self) -> Tolerated {
+        self.stream.tolerated()
     }
 
     /// The roles of the stream's columns.

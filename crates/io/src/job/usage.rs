@@ -24,6 +24,7 @@ pub(super) fn check_before_reading(settings: &Settings, registry: &Registry) -> 
         return Err(Error::usage("--lateness is a duration; give it a unit, such as 30s or 5m"));
     }
     Filter::check(settings)?;
+    settings.valid.iter().try_for_each(|item| crate::columns::split_range(item).map(drop))?;
     crate::time::zone(settings)?;
     let builder: EngineBuilder =
         settings.configure(Engine::builder(["any"])).registry(registry.clone());

@@ -1,5 +1,7 @@
 mod config;
+mod reading;
 
+use std::num::NonZeroU64;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -7,6 +9,8 @@ use clap::{Args, ValueEnum};
 use serde::{Deserialize, Serialize};
 use topk_ids::{Combine, EngineBuilder, KeyScore, Scale, Semantics, Time};
 
+pub(crate) use self::reading::NOT_LONG;
+pub use self::reading::{Decimal, OnError};
 use crate::{Length, TimeFormat};
 
 const DEFAULT_WARMUP: usize = 1000;
@@ -145,6 +149,26 @@ pub struct Settings {
     /// Further spellings of "no value", such as -200 or, for one column, WSPD=99.0
     #[arg(long, value_name = "LIST", allow_hyphen_values = true, help_heading = "Columns")]
     pub missing: Vec<String>,
+
+    /// Readings outside a range are holes, such as temperature=-40..60 or rain=0..
+    #[arg(long, value_name = "LIST", allow_hyphen_values = true, help_heading = "Input")]
+    pub valid: Vec<String>,
+
+    /// What to do about a cell, a time or a line that cannot be read (default: fail)
+    #[arg(long, value_name = "WHAT", help_heading = "Input")]
+    pub on_error: Option<OnError>,
+
+    /// The decimal mark, which settles what 1,234 and 1.234 mean (default: found)
+    #[arg(long, value_name = "MARK", help_heading = "Input")]
+    pub decimal: Option<Decimal>,
+
+    /// The line that the header is on (default: found)
+    #[arg(long, value_name = "N", help_heading = "Input")]
+    pub header_line: Option<NonZeroU64>,
+
+    /// With one reading a line, the columns of the sensor's name and of the value; or none (default: found)
+    #[arg(long, value_name = "SENSOR,VALUE", help_heading = "Input")]
+    pub long: Vec<String>,
 
     /// What fills the holes, or none to leave their rows unranked (default: dd with --rules, else auto)
     #[arg(long, value_name = "NAME", help_heading = "Imputation")]

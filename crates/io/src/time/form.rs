@@ -21,11 +21,13 @@ pub(super) enum Form {
     /// A count of units of ten to this power of nanoseconds.
     Count(u32),
     Calendar(DateOrder),
+    /// Days since the 30th of December 1899.
+    Spreadsheet,
     /// As for `strptime`.
     Pattern(String),
 }
 
-const NAMES: [(&str, Form); 7] = [
+const NAMES: [(&str, Form); 8] = [
     ("year-first", Form::Calendar(DateOrder::Ymd)),
     ("day-first", Form::Calendar(DateOrder::Dmy)),
     ("month-first", Form::Calendar(DateOrder::Mdy)),
@@ -33,7 +35,11 @@ const NAMES: [(&str, Form); 7] = [
     ("milliseconds", Form::Count(6)),
     ("microseconds", Form::Count(3)),
     ("nanoseconds", Form::Count(0)),
+    ("spreadsheet", Form::Spreadsheet),
 ];
+
+/// The years 2010 to 2039 in a spreadsheet's days, which may as well be seconds since a start.
+const SPREADSHEET_DAYS: std::ops::Range<i128> = 40_179..51_136;
 
 /// What the text of a time says.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -57,6 +63,12 @@ impl Form {
         };
         let mut counts: Vec<_> = sample.iter().filter_map(|text| count(text, 0)).collect();
         if 2 * counts.len() > sample.len() && !sample.iter().all(is_compact_date) {
+            if counts.iter().all(|count| SPREADSHEET_DAYS.contains(count)) {
+                return Err(format!(
+                    "the first times, such as {}, may be a spreadsheet's days or seconds; add --time-format spreadsheet or seconds",
+                    excerpt(&sample[0])
+                ));
+            }
             // Whatever the unit, 1e11 of the one before is the year 5138.
             counts.sort_unstable();
             let digits = counts[counts.len() / 2].unsigned_abs().checked_ilog10().unwrap_or(0);
@@ -85,6 +97,14 @@ impl Form {
     pub(super) fn read(&self, text: &[u8]) -> Option<Reading> {
         match self {
             Self::Count(power) => count(text, *power).map(Reading::Count),
+            Self::Spreadsheet => {
+                // Spreadsheets keep milliseconds, and any finer digit is rounding error.
+                let millis =
+                    count(text, 12)?.checked_mul(864)?.checked_add(5_000_000)? / 10_000_000;
+                let since = SignedDuration::from_millis(millis.try_into().ok()?);
+                let time = civil::date(1899, 12, 30).at(0, 0, 0, 0).checked_add(since).ok()?;
+                Some(Reading::Dated(time, None))
+            }
             Self::Calendar(order) => {
                 let written = Written::read(text)?;
                 let since_midnight = written.time_of_day()?;
@@ -212,8 +232,14 @@ mod tests {
     }
 
     #[test]
+    fn a_spreadsheet_counts_days() {
+        let ten = civil::date(2026, 3, 10).at(10, 0, 0, 0);
+        assert_eq!(Form::Spreadsheet.read(b"46091.4166666667"), Some(Reading::Dated(ten, None)));
+    }
+
+    #[test]
     fn what_is_unclear_is_not_guessed() {
-        for times in ["03/04/2021|04/04/2021", "21-06-15", "13/01/2020|01/13/2020"] {
+        for times in ["03/04/2021|04/04/2021", "21-06-15", "46091.5", "13/01/2020|01/13/2020"] {
             assert!(first_of(times).unwrap_err().contains("--time-format"), "{times}");
         }
         for times in

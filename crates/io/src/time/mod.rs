@@ -79,6 +79,24 @@ impl TimeReader {
     }
 }
 
+/// What to sort the `times` of a `file` by. One that cannot be read stays behind the one before it.
+pub(crate) fn places_in_time(
+    times: &[Vec<u8>],
+    settings: &Settings,
+    file: &str,
+) -> Result<Vec<Option<Time>>, Error> {
+    let form = match &settings.time_format {
+        Some(format) => format.0.clone(),
+        None => Form::detect(times, false).map_err(|why| Error::data(file, why))?,
+    };
+    let (scale, mut last) = (TimeScale::new(settings, &form, None)?, None);
+    let place = |text: &Vec<u8>| {
+        last = form.read(text).map(|reading| scale.place(reading, last)).or(last);
+        last
+    };
+    Ok(times.iter().map(place).collect())
+}
+
 /// The parts of a time, with a space between. Empty if any part is, since the rest would shift.
 #[inline]
 fn join(fields: &[usize], record: &Record, text: &mut Vec<u8>) {

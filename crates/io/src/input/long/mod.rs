@@ -1,0 +1,150 @@
+//! The long layout: one reading a line. The readings of one time make a row, with a column for each sensor.
+
+mod gathered;
+mod roles;
+
+use self::gathered::Gathered;
+use self::roles::Roles;
+use super::names::Names;
+use super::{Record, Table};
+use crate::columns::weighted_name;
+use crate::limits::too_many_columns;
+use crate::{Error, Notify, Settings};
+
+pub(super) struct Long {
+    pub(super) readings: Readings,
+    /// All rows of a file. A feed's rows are put together as they come.
+    gathered: Option<Gathered>,
+    /// Whether the current reading is in no row yet.
+    is_held: bool,
+    /// The number of the row that is being put together, and for each field of the last that had it.
+    number: u64,
+    last_rows: Vec<u64>,
+    /// The sensors that `--weights` names, and the field of each once it has appeared. A feed's row
+    /// that has them all need not wait for the next time.
+    awaited: Vec<(String, Option<usize>)>,
+}
+
+/// The lines of a long table, each with the field that its sensor has in a row.
+pub(super) struct Readings {
+    pub(super) table: Table,
+    roles: Roles,
+    /// The shared columns, then the sensors in order of first appearance.
+    pub(super) names: Names,
+    current: Record,
+    field: usize,
+}
+
+impl Long {
+    /// The long layout of `table`, or else `table` itself.
+    pub(super) fn of(
+        mut table: Table,
+        settings: &Settings,
+        notify: &Notify,
+    ) -> Result<Result<Self, Table>, Error> {
+        let Some(roles) = Roles::find(&mut table, settings, notify)? else { return Ok(Err(table)) };
+        let mut names = Names::default();
+        for (nth, &field) in roles.shared.iter().enumerate() {
+            if names.field_of(&table.header()[field]) != Some(nth) {
+                let problem = format!(
+                    "more than one column is named {:?}; rename one",
+                    table.header()[field]
+                );
+                return Err(Error::data(table.name(), problem));
+            }
+        }
+        let is_feed = table.progress().is_feed();
+        let mut readings = Readings { table, roles, names, current: Record::default(), field: 0 };
+        let gathered = (!is_feed).then(|| Gathered::read(&mut readings, settings)).transpose()?;
+        let awaited = settings.weights.iter().map(|item| (weighted_name(item).to_owned(), None));
+        Ok(Ok(Self {
+            readings,
+            gathered,
+            is_held: false,
+            number: 0,
+            last_rows: Vec::new(),
+            awaited: awaited.collect(),
+        }))
+    }
+
+    /// Whether a sensor may yet appear.
+    pub(super) fn is_open(&self) -> bool {
+        self.gathered.is_none()
+    }
+
+    pub(super) fn describe(&self) -> String {
+        let Readings { table, roles, .. } = &self.readings;
+        let (sensor, value) = (&table.header()[roles.sensor], &table.header()[roles.value]);
+        format!("long layout with a column of {value} for each {sensor}")
+    }
+
+    pub(super) fn read(&mut self, row: &mut Record) -> Result<bool, Error> {
+        if let Some(gathered) = &mut self.gathered {
+            return gathered.next(row);
+        }
+        let mut is_started = false;
+        self.number += 1;
+        while std::mem::take(&mut self.is_held) || self.readings.advance()? {
+            let readings = &self.readings;
+            self.last_rows.resize(readings.names.header().len(), 0);
+            if !std::mem::replace(&mut is_started, true) {
+                row.restart(readings.current.line);
+                readings.shared().enumerate().for_each(|(field, text)| row.set(field, text));
+            } else if !readings.shared().enumerate().all(|(field, text)| row.field(field) == text)
+                || self.last_rows[readings.field] == self.number
+            {
+                self.is_held = true;
+                break;
+            }
+            row.set(readings.field, readings.value());
+            self.last_rows[readings.field] = self.number;
+            row.own_lines.push((readings.field, readings.current.line));
+            if self.is_complete() {
+                break;
+            }
+        }
+        Ok(is_started)
+    }
+
+    fn is_complete(&mut self) -> bool {
+        let Readings { names, field, .. } = &self.readings;
+        if self.awaited.iter().any(|awaited| awaited.1.is_none()) {
+            let sensor = topk_ids::Schema::new([&names.header()[*field]]);
+            let appeared = self.awaited.iter_mut().filter(|it| sensor.position(&it.0).is_some());
+            appeared.for_each(|awaited| awaited.1 = Some(*field));
+        }
+        let is_there = |field: usize| self.last_rows[field] == self.number;
+        !self.awaited.is_empty() && self.awaited.iter().all(|it| it.1.is_some_and(is_there))
+    }
+}
+
+impl Readings {
+    fn advance(&mut self) -> Result<bool, Error> {
+        while self.table.read(&mut self.current)? {
+            let sensor = String::from_utf8_lossy(self.current.field(self.roles.sensor));
+            let error =
+                |problem: &str| self.table.error_at(&self.current, self.roles.sensor, problem);
+            if sensor.is_empty() {
+                if !self.value().is_empty() {
+                    self.table.tally().skip(error("the reading names no sensor; give it one"))?;
+                }
+                continue;
+            }
+            self.field = self.names.field_of(&sensor).ok_or_else(|| error(&too_many_columns()))?;
+            if self.field >= self.roles.shared.len() {
+                return Ok(true);
+            }
+            let problem = format!("the sensor {sensor:?} has the name of a column; rename one");
+            self.table.tally().skip(error(&problem))?;
+        }
+        Ok(false)
+    }
+
+    fn shared(&self) -> impl Iterator<Item = &[u8]> {
+        self.roles.shared.iter().map(|&field| self.current.field(field))
+    }
+
+    fn value(&self) -> &[u8] {
+        self.current.field(self.roles.value)
+    }
+}

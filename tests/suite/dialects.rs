@@ -1,0 +1,127 @@
+//! The same log, as loggers, spreadsheets and databases save it.
+
+use crate::workdir;
+
+const HEADER: &str = "time,temp,pressure\n";
+const ROWS: &str = "10:00,20.5,1001.5\n10:01,,1003\n10:02,-1.25,999\n";
+const FLAGS: &str = "-k 2 --alpha 0 --emit every";
+
+/// Asserts that `form` gives the plain log's answers, and that the run says these `parts`.
+#[track_caller]
+fn same(form: impl AsRef<[u8]>, flags: &str, parts: &[&str]) {
+    let dir = workdir().file("plain", [HEADER, ROWS].concat()).file("log", form);
+    let expected = dir.run(&format!("run plain {FLAGS}")).ok().stdout;
+    let outcome = dir.run(&format!("run log {FLAGS} {flags}")).ok().says(parts);
+    assert_eq!(outcome.stdout.replace("air.", ""), expected);
+}
+
+#[test]
+fn encodings_and_compression() {
+    let text = [HEADER, ",°C,hPa\n", ROWS].concat();
+    let units = || "\u{feff}".encode_utf16().chain(text.encode_utf16());
+    same(units().flat_map(u16::to_le_bytes).collect::<Vec<_>>(), "", &["UTF-16"]);
+    same(units().flat_map(u16::to_be_bytes).collect::<Vec<_>>(), "", &["UTF-16"]);
+    same(text.chars().map(|c| c as u8).collect::<Vec<_>>(), "", &["Windows-1252"]);
+    let packed = zstd::encode_all(text.as_bytes(), 0).unwrap();
+    same(&packed, "", &["zstd"]);
+    let dir = workdir().file("cut", &packed[..packed.len() - 3]).file("book", "PK\x03\x04");
+    dir.run("run cut --on-error skip").fails(1, &["cut short"]);
+    dir.run("run book").fails(1, &["save it as CSV"]);
+}
+
+#[test]
+fn lines_round_the_header() {
+    for (above, below, said) in [
+        ("Shed 2, May\n\n", "", "header on line 3"),
+        ("Export,,\n,,\n", "", "header on line 3"),
+        ("Device,Shed\nSerial,1234\n", "", "header on line 3"),
+        ("2024-05-01\n", "", "header on line 2"),
+        (",Inside,\n", "", "header on line 2"),
+        (
+            "\"TOA5\",\"12\",\"CR300\",\"Table\"\n",
+            "\"TS\",\"\",\"\"\n\"\",\"Avg\",\"Smp\"\n",
+            "units on line 4",
+        ),
+        ("# one\n#\n", "5d,8n,8n\n", "2 comments"),
+        ("#", "#hh,degC,hPa\n", "1 comment"),
+        ("", ",-,-\n", "units on line 2"),
+        ("", "Uhr,Grad,Hektopascal\n", "taken for units"),
+    ] {
+        same([above, HEADER, below, ROWS].concat(), "", &[said]);
+    }
+    same(["a,b,c\n1,2,3\n", HEADER, ROWS].concat(), "--header-line 3", &["header on line 3"]);
+    same(["# by hand\n", ROWS].concat(), "--columns time,temp,pressure", &["no header"]);
+    workdir()
+        .file("log", "north,20.5\nsouth,21\n")
+        .run("run log")
+        .fails(1, &["line 1", "--columns"]);
+}
+
+#[test]
+fn lines_among_the_rows() {
+    let (first, rest) = ROWS.split_at(ROWS.find("10:01").unwrap());
+    same([HEADER, first, "# restarted\n#10:00,99,99\n", rest].concat(), "", &["2 comments"]);
+    same(
+        [HEADER, first, "\u{feff}Time,TEMP,pressure\n", rest].concat(),
+        "",
+        &["1 repeated header"],
+    );
+    let moved = "pressure,time,temp,rain\n1003,10:01,,0\n";
+    same([HEADER, first, moved, HEADER, "10:02,-1.25,999\n"].concat(), "", &["\"rain\""]);
+    same([HEADER, ROWS, "Total,19.25,3003.5\n"].concat(), "", &["line 5", "totals"]);
+    let dir = workdir().file("log", "a,b\n1,2\n#N/A,4\n").file("keys", "probe,a\n#1,2\n#2,4\n");
+    dir.run("run log").ok().says(&["2 rows"]);
+    dir.run("run keys").ok().says(&["2 rows"]);
+}
+
+#[test]
+fn a_row_without_numbers_is_not_taken_for_units() {
+    workdir().file("log", "probe,a\nnorth,\nsouth,2\n").run("run log").ok().says(&["2 rows"]);
+    workdir().file("log", "a,b\nERR,ERR\n1,2\n3,4\n").run("run log").fails(1, &["line 2", "ERR"]);
+}
+
+#[test]
+fn the_index_of_pandas_is_not_ranked() {
+    let rows = ROWS.lines().zip([7, 2, 5]).map(|(row, index)| format!("{index},{row}\n"));
+    let rows: String = rows.collect();
+    same([",", HEADER, &rows].concat(), "", &[]);
+    same(["Unnamed: 0,", HEADER, &rows].concat(), "", &["row counter"]);
+}
+
+#[test]
+fn thousands_and_decimal_marks() {
+    same(
+        "time,temp,pressure\n10:00,20.5,\"1,001.5\"\n10:01,,\"1,003\"\n10:02,−1.25,999\n",
+        "",
+        &[],
+    );
+    for spacer in [".", " ", "\u{a0}", "'"] {
+        let text = "time;temp;pressure\n10:00;20,5;1_001,5\n10:01;;1_003\n10:02;-1,25;999\n";
+        same(text.replace('_', spacer), "", &["decimal commas"]);
+    }
+    same([HEADER, ROWS].concat().replace(',', "\t").replace('.', ","), "", &["decimal commas"]);
+    let dir = workdir().file("log", "a\tb\n1,234\t1\n");
+    dir.run("run log").fails(1, &["line 2, column 1", "--decimal"]);
+    for (mark, score) in [("point", 1235.0), ("comma", 2.234)] {
+        let outcome =
+            dir.run(&format!("run log --decimal {mark} --emit final --format jsonl")).ok();
+        assert_eq!(outcome.answers("score")[0][&1], score);
+    }
+}
+
+#[test]
+fn nested_and_batched_json() {
+    let readings = [
+        r#"{"time":"10:00","air":{"temp":20.5,"pressure":"1001.5"}}"#,
+        r#"{"time":"10:01","air":{"temp":NaN,"pressure":1003}}"#,
+        r#"{"time":"10:02","air":{"pressure":999,"temp":-1.25}}"#,
+    ];
+    same(readings.join("\n"), "--weights temp,air.pressure", &["air.temp + air.pressure"]);
+    same(format!("[{}]", readings.join(",")), "", &["JSON Lines"]);
+    same(format!("[\n{}\n]", readings.join(",\n")), "", &["JSON Lines"]);
+    let batches =
+        format!("{{\"sent_time\":9,\"readings\":[{}]}}\n{{\"readings\":[]}}", readings.join(","));
+    let dir = workdir().file("log", batches).file("parts", r#"{"a":1,"sky":[{"b":2},{"b":3}]}"#);
+    dir.run("run log").ok().says(&["3 rows", "by   readings.air.temp + readings.air.pressure\n"]);
+    dir.run("run parts").ok().says(&["1 row", "a + sky.0.b + sky.1.b"]);
+}

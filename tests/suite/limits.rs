@@ -1,0 +1,49 @@
+//! What is past a limit is refused, whatever `--on-error` says, and what is at it is read.
+
+use crate::{PAPER_RUN, paper, workdir};
+
+fn wide(columns: usize) -> String {
+    let names: Vec<_> = (0..columns).map(|column| format!("c{column}")).collect();
+    format!("{}\n{}\n", names.join(","), vec!["0.5"; columns].join(","))
+}
+
+fn nested(depth: usize) -> String {
+    format!("{}1.5{}\n", "{\"a\":".repeat(depth), "}".repeat(depth))
+}
+
+#[test]
+fn input_past_a_limit() {
+    let keys: Vec<_> = (0..10_001).map(|key| format!("\"{key}\":1")).collect();
+    let sensors: String = (0..10_001).map(|sensor| format!("1,s{sensor},1\n")).collect();
+    for (content, part) in [
+        (format!("a\n1\n{}", "1".repeat(17 << 20)), "16 MiB"),
+        (wide(10_001), "10000 columns"),
+        (wide(10_001).replace(',', " "), "10000 columns"),
+        (format!("a,b\n1,2\n{}\n", "1,".repeat(100_000)), "10000 columns"),
+        (format!("{{{}}}", keys.join(",")), "10000 columns"),
+        (format!("time,sensor,value\n{sensors}"), "10000 columns"),
+        (nested(33), "32 deep"),
+        (format!("{{\"a\":{}", "[".repeat(100_000)), "32 deep"),
+        (format!("{{\"{}\":1}}", "a".repeat(2000)), "1024 bytes"),
+    ] {
+        let dir = workdir().file("log", content);
+        dir.run("run log --on-error skip --imputer none").fails(1, &[part]);
+    }
+}
+
+#[test]
+fn input_at_a_limit() {
+    for content in [wide(10_000), nested(32)] {
+        workdir().file("log", content).run("run log --imputer none").ok().says(&["1 row"]);
+    }
+}
+
+#[test]
+fn settings_at_and_past_a_limit() {
+    let most = usize::MAX;
+    paper().run(&format!("run stream.csv -k {most} --window {most} --max-instances 1000000")).ok();
+    paper().run("run stream.csv --max-instances 1000001").fails(2, &["at most 1000000"]);
+    paper().run("run stream.csv -k 18446744073709551616").fails(2, &["too large"]);
+    let dir = paper().file("rules.txt", "A [0, 1] -> B [0, 1]\n".repeat(10_001));
+    dir.run(PAPER_RUN).fails(1, &["rules.txt", "10000 rules"]);
+}
