@@ -58,6 +58,12 @@ fn lines_round_the_header() {
 }
 
 #[test]
+fn a_quoted_name_may_span_lines() {
+    let dir = workdir().file("log", "\"air\ntemp\",b\n1.5,2\n");
+    dir.run("run log --weights airtemp,b").ok().says(&["1 row"]);
+}
+
+#[test]
 fn lines_among_the_rows() {
     let (first, rest) = ROWS.split_at(ROWS.find("10:01").unwrap());
     same([HEADER, first, "# restarted\n#10:00,99,99\n", rest].concat(), "", &["2 comments"]);
@@ -69,7 +75,7 @@ fn lines_among_the_rows() {
     let moved = "pressure,time,temp,rain\n1003,10:01,,0\n";
     same([HEADER, first, moved, HEADER, "10:02,-1.25,999\n"].concat(), "", &["\"rain\""]);
     same([HEADER, ROWS, "Total,19.25,3003.5\n"].concat(), "", &["line 5", "totals"]);
-    let dir = workdir().file("log", "a,b\n1,2\n#N/A,4\n").file("keys", "probe,a\n#1,2\n#2,4\n");
+    let dir = workdir().file("log", "a,b\n1,2\n#N/A,4\n").file("keys", "probe,a\n#1,2\n#2,\n");
     dir.run("run log").ok().says(&["2 rows"]);
     dir.run("run keys").ok().says(&["2 rows"]);
 }
@@ -100,6 +106,8 @@ fn thousands_and_decimal_marks() {
         same(text.replace('_', spacer), "", &["decimal commas"]);
     }
     same([HEADER, ROWS].concat().replace(',', "\t").replace('.', ","), "", &["decimal commas"]);
+    workdir().file("log", "a;b\n1.234;2,5\n").run("run log").ok().says(&["thousands points"]);
+    workdir().file("log", "a\n2,5\n").run("run log").fails(1, &["--decimal comma"]);
     let dir = workdir().file("log", "a\tb\n1,234\t1\n");
     dir.run("run log").fails(1, &["line 2, column 1", "--decimal"]);
     for (mark, score) in [("point", 1235.0), ("comma", 2.234)] {
@@ -123,5 +131,6 @@ fn nested_and_batched_json() {
         format!("{{\"sent_time\":9,\"readings\":[{}]}}\n{{\"readings\":[]}}", readings.join(","));
     let dir = workdir().file("log", batches).file("parts", r#"{"a":1,"sky":[{"b":2},{"b":3}]}"#);
     dir.run("run log").ok().says(&["3 rows", "by   readings.air.temp + readings.air.pressure\n"]);
+    workdir().file("log", "{\"a\":1}\n{\"a\":[1,2]}").run("run log").fails(1, &["line 2", "[1,2]"]);
     dir.run("run parts").ok().says(&["1 row", "a + sky.0.b + sky.1.b"]);
 }

@@ -25,8 +25,8 @@ pub(super) struct Heading {
     pub(super) body: u64,
     /// The lines of units, and whether each is known for one or only holds no number.
     pub(super) units: Vec<(u64, bool)>,
-    /// Whether the first column holds numbers or times.
-    pub(super) starts_with_data: bool,
+    /// The first cell of the first row.
+    pub(super) first_cell: Vec<u8>,
 }
 
 impl Heading {
@@ -68,7 +68,7 @@ impl Heading {
 
     fn of_header(header: &Line, delimiter: u8) -> Self {
         let (header, body) = (Some(header.number), header.end + 1);
-        Self { delimiter, header, body, units: Vec::new(), starts_with_data: false }
+        Self { delimiter, header, body, units: Vec::new(), first_cell: Vec::new() }
     }
 }
 
@@ -211,7 +211,7 @@ impl Search<'_> {
     fn heading(&self, pair: &Pair, row: usize) -> Heading {
         let (lines, delimiter) = (&self.opening.lines, pair.names.delimiter);
         let mut heading = Heading::of_header(&lines[pair.header], delimiter);
-        heading.starts_with_data = pair.row.looks.first() == Some(&Look::Data);
+        heading.first_cell = pair.row.record.field(0).to_vec();
         for line in lines[pair.header + 1..row].iter().filter(|line| !line.is_comment) {
             let cells = Cells::split(&line.text, delimiter);
             if cells.filled() == 0 {
@@ -243,7 +243,7 @@ impl Search<'_> {
             header: None,
             body: *number,
             units: Vec::new(),
-            starts_with_data: cells.looks.first() == Some(&Look::Data),
+            first_cell: cells.record.field(0).to_vec(),
         }
     }
 }

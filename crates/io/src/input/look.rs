@@ -50,7 +50,9 @@ pub(super) struct Cells {
 impl Cells {
     pub(super) fn split(line: &[u8], delimiter: u8) -> Self {
         let mut record = Record::default();
-        let has_open_quote = !Splitter::new(delimiter).split_alone(line, &mut record);
+        // A line whose first name is still open has shown no delimiter yet.
+        let has_open_quote = !Splitter::new(delimiter).split_alone(line, &mut record)
+            || line.strip_prefix(b"\"").is_some_and(|rest| !rest.contains(&b'"'));
         Self { delimiter, looks: record.fields().map(Look::of).collect(), record, has_open_quote }
     }
 

@@ -217,6 +217,12 @@ impl Table {
         let mut facts = self.parser.describe();
         let has_commas = self.decimal.map_or(self.all_evidence.comma, |it| it == Decimal::Comma);
         facts.extend(has_commas.then(|| "decimal commas".to_owned()));
+        let has_points = |field: usize| {
+            self.evidence[field].doubtful_point && self.notation(field) == Notation::Comma
+        };
+        facts.extend(
+            (0..self.evidence.len()).any(has_points).then(|| "thousands points".to_owned()),
+        );
         facts.extend(self.wrappings.iter().rev().map(|&wrapping| wrapping.to_owned()));
         facts.join(", ")
     }

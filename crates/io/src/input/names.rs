@@ -27,6 +27,10 @@ impl Names {
         &self.header
     }
 
+    pub(super) fn has(&self, name: &str) -> bool {
+        self.fields.contains_key(name)
+    }
+
     /// The field that `name` fills, which is added if it is new; `None` if there are too many.
     #[inline]
     pub(super) fn field_of(&mut self, name: &str) -> Option<usize> {

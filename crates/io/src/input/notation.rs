@@ -84,6 +84,8 @@ fn with_mark(text: &[u8], mark: char) -> Option<f64> {
 pub(super) struct Evidence {
     point: bool,
     pub(super) comma: bool,
+    /// Whether a cell such as `1.234` was met.
+    pub(super) doubtful_point: bool,
 }
 
 impl Evidence {
@@ -94,14 +96,23 @@ impl Evidence {
             if may_tell {
                 let (point, comma) =
                     (with_mark(text, '.').is_some(), with_mark(text, ',').is_some());
-                found = found.and(Self { point: point && !comma, comma: comma && !point });
+                let doubtful_point = point && comma && text.contains(&b'.');
+                found = found.and(Self {
+                    point: point && !comma,
+                    comma: comma && !point,
+                    doubtful_point,
+                });
             }
         }
         found
     }
 
     pub(super) fn and(self, other: Self) -> Self {
-        Self { point: self.point || other.point, comma: self.comma || other.comma }
+        Self {
+            point: self.point || other.point,
+            comma: self.comma || other.comma,
+            doubtful_point: self.doubtful_point || other.doubtful_point,
+        }
     }
 
     pub(super) fn notation(self) -> Option<Notation> {

@@ -1,18 +1,17 @@
+mod asides;
+
 use rustc_hash::FxHashSet;
 use topk_ids::Schema;
 
 use super::Record;
 use super::heading::Heading;
 use super::lines::Lines;
-use super::look::{Look, comment};
+use super::look::comment;
 use super::names::composed;
 use super::splitter::{SPACES, Splitter};
 use crate::error::excerpt;
 use crate::limits::{MAX_COLUMNS, too_many_columns};
 use crate::{Error, Notify, Settings};
-
-/// What a spreadsheet's last row starts with, in any case.
-const TOTALS: [&str; 7] = ["total", "totals", "grand total", "sum", "average", "mean", "summe"];
 
 /// CSV and its relatives: a header, then fields between delimiters.
 pub(super) struct Delimited {
@@ -154,70 +153,6 @@ impl Delimited {
         Ok(false)
     }
 
-    /// Whether the current line is a comment, or one of those above the first row.
-    fn is_aside(&mut self) -> bool {
-        let line = self.lines.current();
-        if comment(line).is_some() {
-            self.comments += 1;
-            return true;
-        }
-        let is_padding = || line.iter().all(|&byte| byte == self.delimiter() || byte == b'\n');
-        // Under another header the first is no mere repeat, since it restores the columns' order.
-        let is_repeated = self.moved.is_none() && self.above.contains(line) && !is_padding();
-        self.repeated += u64::from(is_repeated);
-        is_repeated
-    }
-
-    fn is_total(&self, record: &Record) -> bool {
-        let label = record.field(0).strip_suffix(b":").unwrap_or(record.field(0));
-        let is_total = self.heading.starts_with_data
-            && label.first().is_some_and(u8::is_ascii_alphabetic)
-            && TOTALS.iter().any(|word| word.as_bytes().eq_ignore_ascii_case(label));
-        if is_total {
-            self.warn(
-                record,
-                format_args!("{} starts a row of totals, which is left out", excerpt(label)),
-            );
-        }
-        is_total
-    }
-
-    /// If `record` is the header of a joined file, follows its order of the columns from here on.
-    fn takes_as_header(&mut self, record: &Record) -> bool {
-        let is_name = |text: &[u8]| matches!(Look::of(text), Look::Text | Look::Empty);
-        // Nearly every row stops here, at its first number.
-        if record
-            .fields()
-            .any(|text| matches!(text, [b'0'..=b'9' | b'-', .., b'0'..=b'9'] | [b'0'..=b'9']))
-        {
-            return false;
-        }
-        let mut fields = vec![None; self.header.width()];
-        let mut unknown = Vec::new();
-        for (field, name) in record.fields().enumerate().filter(|(_, name)| !name.is_empty()) {
-            match self.header.position(&composed(name)) {
-                Some(column) if fields[column].is_none() => fields[column] = Some(field),
-                _ => unknown.push(name),
-            }
-        }
-        let named = self.header().iter().filter(|name| !name.is_empty()).count();
-        let known = fields.iter().flatten().count();
-        if 2 * known <= named || !unknown.iter().all(|name| is_name(name)) {
-            return false;
-        }
-        if let Some(name) = unknown.first() {
-            let problem =
-                format!("the column {} is not in the first header, and is left out", excerpt(name));
-            self.warn(record, problem);
-        }
-        let is_same = unknown.is_empty()
-            && known == named
-            && fields.iter().enumerate().all(|(column, field)| field.is_none_or(|it| it == column));
-        self.moved = (!is_same).then_some((record.spans.len(), fields));
-        self.repeated += 1;
-        true
-    }
-
     /// A row may end early, but may have nothing beyond the header.
     #[cold]
     fn fit(&mut self, record: &mut Record) -> Result<(), Error> {
@@ -225,8 +160,12 @@ impl Delimited {
         let columns = self.moved.as_ref().map_or(self.header.width(), |moved| moved.0);
         if let Some(extra) = (columns..fields).find(|&field| !record.field(field).is_empty()) {
             let (text, delimiter) = (excerpt(record.field(extra)), char::from(self.delimiter()));
+            let other = match (columns, delimiter) {
+                (1, ',') => "add --decimal comma",
+                _ => "name the right header with --header-line",
+            };
             let problem = format!(
-                "column {} holds {text}, but the header has {columns} columns; quote any field with a {delimiter:?} in it, or name the right header with --header-line",
+                "column {} holds {text}, but the header has {columns} columns; quote any field with a {delimiter:?} in it, or {other}",
                 extra + 1
             );
             return Err(Error::on_line(self.lines.name(), record.line, problem).of_malformed_line());
