@@ -3,7 +3,7 @@ use std::time::Duration;
 
 use serde::Serialize;
 use topk_ids::Stats;
-use topk_ids_io::{Error, Job};
+use topk_ids_io::{Error, Job, Tolerated};
 
 use super::output_file::OutputFile;
 
@@ -15,6 +15,8 @@ struct Record {
     #[serde(flatten)]
     stats: Stats,
     rows_filtered: u64,
+    #[serde(flatten)]
+    tolerated: Tolerated,
     seconds: f64,
     setup_seconds: f64,
 }
@@ -31,6 +33,7 @@ impl StatsFile {
         let record = Record {
             stats: job.engine.stats(),
             rows_filtered: job.rows_filtered(),
+            tolerated: job.tolerated(),
             seconds: elapsed.as_secs_f64(),
             setup_seconds: setup.as_secs_f64(),
         };

@@ -66,6 +66,11 @@ impl Settings {
             show: list(self.show, config.show),
             columns: list(self.columns, config.columns),
             missing: list(self.missing, config.missing),
+            valid: list(self.valid, config.valid),
+            on_error: self.on_error.or(config.on_error),
+            decimal: self.decimal.or(config.decimal),
+            header_line: self.header_line.or(config.header_line),
+            long: list(self.long, config.long),
             imputer: self.imputer.or(config.imputer),
             repository: self.repository.or(config.repository),
             warmup: self.warmup.or(config.warmup),
@@ -88,7 +93,8 @@ impl Settings {
     pub(crate) fn question(&self) -> Result<String, Error> {
         let Self { emit, format, stats, follow, checkpoint, checkpoint_every, .. } =
             Self::default();
-        let (index, pruners, synopsis, repository, rules, time_format) = Default::default();
+        let (index, pruners, synopsis, repository, rules, time_format, on_error) =
+            Default::default();
         let window = self
             .window
             .or(self.per_key.is_none().then_some(Length(EngineBuilder::DEFAULT_WINDOW.into())));
@@ -105,6 +111,7 @@ impl Settings {
             repository,
             rules,
             time_format,
+            on_error,
             window,
             ..self.clone()
         }

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use crate::input::Table;
 use crate::rows::{OwnedRow, RowReader};
 use crate::time::TimeReader;
-use crate::{Error, Layout, Notify, Settings};
+use crate::{Error, Layout, Notify, Settings, Tolerated};
 
 /// What it takes to go on with a followed file's successor.
 pub(super) struct Follow {
@@ -13,6 +13,8 @@ pub(super) struct Follow {
     pub(super) layout: Layout,
     pub(super) settings: Settings,
     pub(super) notify: Notify,
+    /// In the files before the current one.
+    pub(super) tolerated: Tolerated,
 }
 
 impl Follow {
@@ -32,11 +34,15 @@ impl Follow {
 
     #[cold]
     fn successor(&mut self, before: &RowReader) -> Result<RowReader, Error> {
-        let Self { path, header, layout, settings, notify } = self;
+        let Self { path, header, layout, settings, notify, tolerated } = self;
+        *tolerated = tolerated.and(before.table().tally().counts());
+        let open = |settings: &Settings| {
+            let mut table = Table::open_stream(path, settings, notify)?;
+            Ok::<_, Error>((layout.in_other_file(header, &mut table)?, table))
+        };
         // A logger may write its header only once, and then the names are those of the first file.
-        let silent: Notify = std::sync::Arc::new(|_| {});
-        let mut table = Table::open_stream(path, true, header, &silent)?;
-        let layout = layout.in_other_file(header, &mut table)?;
+        let headless = || open(&Settings { columns: header.clone(), ..settings.clone() });
+        let (layout, table) = open(settings).or_else(|error| headless().or(Err(error)))?;
         let mut times = None;
         if let Some(state) = before.times.as_ref().map(TimeReader::state) {
             settings.time_format = Some(state.form.clone());

@@ -13,7 +13,7 @@ use crate::columns::Roles;
 use crate::input::Table;
 use crate::rows::{OwnedRow, RowReader};
 use crate::time::TimeReader;
-use crate::{Error, Layout, Notify, Progress, Settings};
+use crate::{Error, Layout, Notify, Progress, Settings, Tolerated};
 
 pub(crate) struct Stream {
     /// Never empty.
@@ -42,8 +42,7 @@ impl Stream {
         roles: Option<&Roles>,
         notify: &Notify,
     ) -> Result<(Self, Layout), Error> {
-        let open =
-            |path: &PathBuf| Table::open_stream(path, settings.follow, &settings.columns, notify);
+        let open = |path: &PathBuf| Table::open_stream(path, settings, notify);
         let mut tables = paths.iter().map(open).collect::<Result<Vec<_>, _>>()?;
         let first = tables.first_mut().ok_or_else(|| Error::usage("name a file to read"))?;
         let mut layout = Layout::new(first, settings, rules, notify)?;
@@ -78,6 +77,7 @@ impl Stream {
                 layout: layout.clone(),
                 settings: settings.clone(),
                 notify: notify.clone(),
+                tolerated: Tolerated::default(),
             })),
             1 => Order::AsRead,
             files => Order::Merged(Box::new(Merge::new(files))),
@@ -131,6 +131,24 @@ impl Stream {
 
     pub(crate) fn times_mut(&mut self) -> Option<&mut TimeReader> {
         self.readers[0].times.as_mut()
+    }
+
+    /// What has been detected in the files, each form once.
+    pub(crate) fn forms(&self) -> Vec<String> {
+        let mut forms: Vec<_> = self.readers.iter().map(|it| it.table().describe()).collect();
+        forms.sort();
+        forms.dedup();
+        forms
+    }
+
+    pub(crate) fn tolerated(&self) -> Tolerated {
+        let counts = self.readers.iter().map(|reader| reader.table().tally().counts());
+        let earlier = if let Order::Followed(follow) = &self.order {
+            follow.tolerated
+        } else {
+            Tolerated::default()
+        };
+        counts.fold(earlier, Tolerated::and)
     }
 
     /// The rows that `--where` has left out.
