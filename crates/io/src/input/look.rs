@@ -122,6 +122,9 @@ fn is_unit(text: &[u8]) -> bool {
     }
 }
 
+/// The bytes that a [`comment`] may start with.
+pub(super) const COMMENT_STARTS: [u8; 3] = *b"#/`";
+
 /// The text of a comment, if `line` is one. A row may start with `#` too: `#N/A`, or a key like `#7`.
 pub(super) fn comment(line: &[u8]) -> Option<&[u8]> {
     if let Some(text) = line.strip_prefix(b"//").or(line.strip_prefix(b"```")) {

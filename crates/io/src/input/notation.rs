@@ -30,7 +30,11 @@ impl Notation {
         {
             return Ok(Some(number));
         }
-        self.read_marked(text)
+        // Words stop here. The last byte is the first of a typographic minus.
+        match text {
+            [b'0'..=b'9' | b'+'..=b'.' | 0xe2, ..] => self.read_marked(text),
+            _ => Ok(None),
+        }
     }
 
     fn read_marked(self, text: &[u8]) -> Result<Option<f64>, Ambiguous> {

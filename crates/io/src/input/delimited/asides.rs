@@ -25,9 +25,11 @@ impl Delimited {
     }
 
     pub(super) fn is_total(&self, record: &Record) -> bool {
+        if !self.starts_with_data {
+            return false;
+        }
         let label = record.field(0).strip_suffix(b":").unwrap_or(record.field(0));
-        let is_total = TOTALS.iter().any(|word| word.as_bytes().eq_ignore_ascii_case(label))
-            && Look::of(&self.heading.first_cell) == Look::Data;
+        let is_total = TOTALS.iter().any(|word| word.as_bytes().eq_ignore_ascii_case(label));
         if is_total {
             self.warn(
                 record,

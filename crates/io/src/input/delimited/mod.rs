@@ -6,7 +6,7 @@ use topk_ids::Schema;
 use super::Record;
 use super::heading::Heading;
 use super::lines::Lines;
-use super::look::comment;
+use super::look::{COMMENT_STARTS, Look, comment};
 use super::names::composed;
 use super::splitter::{SPACES, Splitter};
 use crate::error::excerpt;
@@ -21,8 +21,10 @@ pub(super) struct Delimited {
     heading: Heading,
     /// The lines above the first row, which come again where files were joined.
     above: FxHashSet<Vec<u8>>,
-    /// Whether a line that starts with a digit is sure to be none of them.
-    digits_start_rows: bool,
+    /// For each byte, whether one of them or a comment may start with it.
+    starts_aside: [bool; 256],
+    /// Whether the first column holds numbers or times, so that a word there is no key.
+    starts_with_data: bool,
     /// Under a later header that differs from the first, its width and where it has each column.
     moved: Option<(usize, Vec<Option<usize>>)>,
     comments: u64,
@@ -80,8 +82,12 @@ impl Delimited {
             let problem = "it has no number and is taken for units; if it is the header, name it with --header-line";
             notify(&say(line, problem).to_string());
         }
+        let mut starts_aside = [false; 256];
+        let starts = above.iter().map(|line| line[0]).chain(COMMENT_STARTS);
+        starts.for_each(|byte| starts_aside[usize::from(byte)] = true);
         Ok(Self {
-            digits_start_rows: !above.iter().any(|line| line[0].is_ascii_digit()),
+            starts_aside,
+            starts_with_data: Look::of(&heading.first_cell) == Look::Data,
             last_line,
             header: Schema::new(header),
             moved: None,
@@ -137,8 +143,10 @@ impl Delimited {
                 record.restart(self.last_line);
                 return Ok(true);
             }
-            let is_row = self.digits_start_rows && self.lines.current()[0].is_ascii_digit();
-            let is_aside = !is_row && self.is_aside();
+            let first = self.lines.current()[0];
+            let may_be_aside = self.starts_aside[usize::from(first)];
+            let is_row = first.is_ascii_digit() && !may_be_aside;
+            let is_aside = may_be_aside && self.is_aside();
             let split = if is_aside { Ok(()) } else { self.splitter.read(&mut self.lines, record) };
             self.last_line = if split.is_ok() { self.lines.number() } else { record.line };
             split?;
