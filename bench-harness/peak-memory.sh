@@ -27,5 +27,5 @@ groups_kb() {
     awk -v rows="$1" 'BEGIN { print "time,unit,x"; for (i = 0; i < rows; i++) print i / 10 "," "u" int(i / 10) "," i % 7 }' OFMT=%.1f CONVFMT=%.1f >groups.csv
     peak_kb groups.csv --group-by unit --window 1m
 }
-awk -v short="$(groups_kb 100000)" -v long="$(groups_kb 10000000)" \
-    'BEGIN { printf "10,000 groups: %.1f MB  1M groups: %.1f MB  ratio: %.2f\n", short / 1000, long / 1000, long / short }'
+awk -v short="$(groups_kb 500000)" -v long="$(groups_kb 5000000)" \
+    'BEGIN { printf "50,000 groups: %.1f MB  500,000 groups: %.1f MB  ratio: %.2f\n", short / 1000, long / 1000, long / short }'

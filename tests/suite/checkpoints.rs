@@ -174,6 +174,16 @@ fn a_checkpoint_that_does_not_fit_is_refused_and_left_as_it_is() {
 }
 
 #[test]
+fn no_row_is_ranked_twice_because_the_first_has_changed() {
+    let dir = workdir().file("log.csv", "time,x\n10,5\n20,7\n");
+    dir.run("run log.csv --sort --checkpoint sorted").ok();
+    dir.run("run log.csv --key file --checkpoint named").ok();
+    dir.run("run ./log.csv --key file --checkpoint named").fails(1, &["have changed"]);
+    let dir = dir.file("log.csv", "time,x\n10,5\n20,7\n1,1\n");
+    dir.run("run log.csv --sort --checkpoint sorted").fails(1, &["start with another"]);
+}
+
+#[test]
 fn a_write_that_fails_leaves_the_last_checkpoint_whole() {
     let dir = workdir().file("log.csv", rows(0..50));
     let run = "run log.csv --emit final --checkpoint state";

@@ -98,6 +98,20 @@ fn a_signal_ends_the_wait_for_a_pipe_and_saves() {
 }
 
 #[test]
+fn a_signal_during_the_warm_up_ranks_the_rows_so_far() {
+    let dir = workdir();
+    let mut run = Watched::start(&dir, "- --scale minmax --checkpoint state");
+    writeln!(run.child.stdin.as_mut().unwrap(), "{{\"x\":3}}").unwrap();
+    let mut warnings = BufReader::new(run.child.stderr.take().unwrap()).lines();
+    assert!(warnings.next().unwrap().unwrap().contains("waiting for 1000 rows"));
+    signal(&run.child, "TERM");
+    run.expect(1, 3.0);
+    assert!(warnings.any(|line| line.unwrap().contains("has 1 of its 1000 rows")));
+    assert_eq!(run.child.wait().unwrap().signal(), Some(15));
+    assert!(dir.path().join("state").exists());
+}
+
+#[test]
 fn what_cannot_be_followed_or_resumed_is_refused() {
     let dir = workdir().file("log.csv", "time,x\n1,1\n");
     dir.run("run - --follow").fails(2, &["a pipe needs no flag"]);

@@ -50,9 +50,9 @@ impl OwnedRow {
             .attachment(&self.attachment)
     }
 
-    /// Adds what it holds to a running `checksum`.
-    pub(crate) fn checksum(&self, checksum: u32) -> u32 {
-        let mut hasher = crc32fast::Hasher::new_with_initial(checksum);
+    /// A checksum of its cells and its echoed text. Its labels are left out, since one may be a path.
+    pub(crate) fn likeness(&self) -> u32 {
+        let mut hasher = crc32fast::Hasher::new();
         let given = self
             .uncertain
             .iter()
@@ -63,13 +63,16 @@ impl OwnedRow {
             .copied()
             .chain(given)
             .for_each(|number| hasher.update(&number.to_le_bytes()));
-        [
-            self.key.as_bytes(),
-            self.group.as_deref().unwrap_or_default().as_bytes(),
-            &self.attachment,
-        ]
-        .iter()
-        .for_each(|text| hasher.update(text));
+        hasher.update(&self.attachment);
+        hasher.finalize()
+    }
+
+    /// Adds all that it holds to a running `checksum`.
+    pub(crate) fn checksum(&self, checksum: u32) -> u32 {
+        let mut hasher = crc32fast::Hasher::new_with_initial(checksum);
+        hasher.update(&self.likeness().to_le_bytes());
+        hasher.update(self.key.as_bytes());
+        hasher.update(self.group.as_deref().unwrap_or_default().as_bytes());
         hasher.finalize()
     }
 

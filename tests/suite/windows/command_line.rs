@@ -99,6 +99,19 @@ fn a_wild_time_is_caught_when_repeated_or_sorted_last() {
 }
 
 #[test]
+fn a_merge_loses_no_row_to_a_repeated_wild_time_or_a_bad_line() {
+    let dir = log("time,x 0,1 10,2 9000000,9 9000000,9 20,3 30,4")
+        .file("other.csv", "time,x\n5,0\n25,0\n90,5\n");
+    let rows = run(&dir, "other.csv --window 100s -k 4 --emit final").ok();
+    assert_eq!(each(&rows, "score"), json!([[5.0, 4.0, 3.0, 2.0]]));
+    let bad = log("time,x 0,1 1,2 2,3 soon,4").file("other.csv", "time,x\n0,0\n");
+    assert_eq!(
+        each(&run(&bad, "other.csv -k 1 --emit final").fails(1, &["line 5"]), "score"),
+        json!([[3.0]])
+    );
+}
+
+#[test]
 fn where_reads_its_values_as_the_file_reads_its_cells() {
     let dir = workdir().file("log.csv", "date;x\n14/03/2004;20,4\n15/03/2004;3\n01/04/2004;20,6\n");
     let scores =

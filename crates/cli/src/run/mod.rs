@@ -65,10 +65,14 @@ impl Run {
         let stats_file =
             settings.stats.as_deref().map(|path| StatsFile::check(path, inputs)).transpose()?;
 
-        let start = Instant::now();
-        let mut job = Job::open(&self.stream, &settings, registry, console.warnings())?;
-        let setup = start.elapsed();
         interrupt::catch();
+        let start = Instant::now();
+        let mut job = match Job::open(&self.stream, &settings, registry, console.warnings()) {
+            // It came while the first row was awaited.
+            Err(_) if interrupt::has_come() => return Ok(()),
+            opened => opened?,
+        };
+        let setup = start.elapsed();
         let emit = settings.emit.unwrap_or_default();
         let format = settings.format.unwrap_or(if io::stdout().is_terminal() {
             Format::Table

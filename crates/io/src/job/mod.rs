@@ -91,6 +91,12 @@ impl Job {
                     Some(checkpoint) => Warmup::past(std::mem::take(&mut checkpoint.warmup)),
                     None => Warmup::read(&mut stream, rows, &who, &notify)?,
                 };
+                if settings.checkpoint.is_some() && warmup.sample.len() < rows {
+                    notify(&format!(
+                        "the warm-up has {} of its {rows} rows, and the checkpoint keeps it so; for a full one, remove the checkpoint",
+                        warmup.sample.len()
+                    ));
+                }
                 // An imputer that can do without these rows must not see them early, and twice.
                 let rows = Arc::new(warmup.repository());
                 match builder.clone().scale_sample(Arc::clone(&rows)).build() {
@@ -140,7 +146,7 @@ impl Job {
         if let Some(row) = self.warmup.rows.pop_front() {
             self.row = row;
         } else if let Some(error) = self.warmup.error.take() {
-            return Err(error);
+            return if interrupt::has_come() { Ok(false) } else { Err(error) };
         } else if !self.read()? {
             return Ok(false);
         }

@@ -17,14 +17,14 @@ pub(super) struct Position {
 impl Position {
     pub(super) fn pass(&mut self, row: &OwnedRow) {
         if row.starts_anew || self.rows == 0 {
-            *self = Self { first_time: row.time, first_row: row.checksum(0), ..Self::default() };
+            *self = Self { first_time: row.time, first_row: row.likeness(), ..Self::default() };
         }
         (self.rows, self.all_rows) = (self.rows + 1, row.checksum(self.all_rows));
     }
 
     /// Whether `row` is the one that the input started with.
     pub(super) fn starts_with(&self, row: &OwnedRow) -> bool {
-        self.rows > 0 && row.checksum(0) == self.first_row
+        self.rows > 0 && row.likeness() == self.first_row
     }
 
     /// Reads a file from its first `row` up to this position, and returns whether it had the same rows.

@@ -56,7 +56,14 @@ impl Job {
             (false, true) => {
                 return Err(refusal(
                     path,
-                    format_args!("{name} starts as its stream did, but has changed or shrunk"),
+                    format_args!("the rows that it holds of {name} have changed or shrunk"),
+                ));
+            }
+            // Some of their rows may have been ranked, and there is no telling which.
+            (false, false) if files.len() > 1 || self.settings.sort => {
+                return Err(refusal(
+                    path,
+                    format_args!("the rows of {name} now start with another"),
                 ));
             }
             (false, false) => {

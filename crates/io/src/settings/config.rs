@@ -93,7 +93,7 @@ impl Settings {
     pub(crate) fn question(&self) -> Result<String, Error> {
         let Self { emit, format, stats, follow, checkpoint, checkpoint_every, .. } =
             Self::default();
-        let (index, pruners, synopsis, repository, rules, time_format, on_error) =
+        let (index, pruners, synopsis, repository, rules, time_format, on_error, columns) =
             Default::default();
         let window = self
             .window
@@ -112,6 +112,7 @@ impl Settings {
             rules,
             time_format,
             on_error,
+            columns,
             window,
             ..self.clone()
         }
