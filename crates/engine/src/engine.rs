@@ -64,10 +64,10 @@ impl Engine {
             self.skip_reports();
         }
         self.groups.release_idle();
-        Ok(self.accept(row))
+        Ok(self.accept(&row))
     }
 
-    fn accept(&mut self, row: Row<'_>) -> Arrival {
+    fn accept(&mut self, row: &Row<'_>) -> Arrival {
         self.arrivals.rows += 1;
         let number = self.arrivals.rows;
         if number >= self.next_retain {
@@ -83,7 +83,7 @@ impl Engine {
 
         let mut bounds = scorer.bounds(row.cells, unobserved.all, |column| forecast.range(column));
         if let Some(max_gap) = &mut self.max_gap
-            && max_gap.exceeds(&row, key, scorer.terms(), unobserved.holes)
+            && max_gap.exceeds(row, key, scorer.terms(), unobserved.holes)
         {
             self.arrivals.rows_beyond_gap += 1;
             bounds = None;
@@ -91,12 +91,14 @@ impl Engine {
         self.arrivals.rows_unranked += u64::from(bounds.is_none());
 
         let stamp = Stamp { number, key, time: Time::default(), bounds };
-        let mut admission = Admission { row, stamp, memo: forecast.memo() };
+        let memo = forecast.memo();
         let Some(timeline) = &mut self.timeline else {
-            self.groups.admit(&admission, &self.scoring);
+            // Inlined all the way down, this admission is never laid out in memory.
+            self.groups.admit(&Admission { row: *row, stamp, memo }, &self.scoring);
             return Arrival::InTime;
         };
-        admission.stamp.time = row.time.unwrap_or_default();
+        let stamp = Stamp { time: row.time.unwrap_or_default(), ..stamp };
+        let admission = Admission { row: *row, stamp, memo };
         let arrival = timeline.accept(&admission, &mut self.groups, &self.scoring);
         match self.slide {
             Some(Extent::Rows(rows)) if number.is_multiple_of(rows) => {

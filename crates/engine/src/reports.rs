@@ -103,8 +103,10 @@ impl Engine {
             if let Some(id) = self.groups.next_due() {
                 return Some(id);
             }
+            // Only a slide in time has steps to take.
             self.timeline
-                .as_mut()?
+                .as_mut()
+                .filter(|timeline| timeline.slides.is_some())?
                 .step(self.has_ended, &mut self.groups, &self.scoring)
                 .then_some(())?;
         }

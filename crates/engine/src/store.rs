@@ -79,7 +79,7 @@ impl Store {
         slot
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn fill(&mut self, slot: Slot, admission: &Admission<'_>, expiry: Option<u64>) {
         let (at, Admission { row, stamp, memo }) = (slot.index(), admission);
         let has_extras =

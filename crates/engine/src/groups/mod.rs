@@ -49,10 +49,11 @@ pub(crate) struct Groups {
     pub(crate) cadence: Cadence,
     /// When to look at a named group again, since one of its rows grows too old then.
     wake_ups: Expiries<Time, GroupId>,
-    /// Scratch for `advance`.
+    /// Scratch for `wake`.
     woken: Vec<GroupId>,
+    /// The named groups that have a report due.
     due: VecDeque<GroupId>,
-    /// For each id, whether it is in `due`.
+    /// For each id, whether its report is due.
     is_due: Vec<bool>,
     /// Groups that were seen empty, to be released before the next row unless they owe a report.
     emptied: Vec<GroupId>,
@@ -107,7 +108,7 @@ impl Groups {
         self.ids.len()
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn admit(&mut self, admission: &Admission<'_>, scoring: &Scoring) {
         let id =
             admission.row.group.map_or(UNGROUPED, |name| self.enrol(name, admission.stamp.time));
@@ -147,41 +148,65 @@ impl Groups {
     }
 
     /// Removes the rows that are too old at the time `now`. Copies of them go to `kept`, if it is given.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn advance(
         &mut self,
         now: Time,
         scoring: &Scoring,
         mut kept: Option<&mut Vec<HeldRow>>,
     ) {
+        self.advance_one(UNGROUPED, now, scoring, kept.as_deref_mut());
+        if let Some(first) = self.wake_ups.pop(now) {
+            self.wake(first, now, scoring, kept);
+        }
+    }
+
+    /// Advances the `first` group whose wake-up has come, and all others.
+    fn wake(
+        &mut self,
+        first: GroupId,
+        now: Time,
+        scoring: &Scoring,
+        mut kept: Option<&mut Vec<HeldRow>>,
+    ) {
         let mut woken = std::mem::take(&mut self.woken);
+        woken.push(first);
         woken.extend(std::iter::from_fn(|| self.wake_ups.pop(now)));
         // The order of reports must not depend on how the wake-ups were queued.
         woken.sort_unstable_by_key(|&id| self.groups[id].as_ref().map(|group| &group.name));
-        for id in [UNGROUPED].into_iter().chain(woken.drain(..)) {
-            if let Some(Group { name, ranking, .. }) = self.groups[id].as_deref_mut() {
-                let any_left = ranking.advance(now, scoring, |store, slot| {
-                    if let Some(kept) = &mut kept {
-                        let left = store.admission(slot);
-                        kept.push(
-                            Admission { row: left.row.group(name.as_deref()), ..left }.hold(),
-                        );
-                    }
-                });
-                if any_left && self.cadence == Cadence::EachRow {
-                    self.make_due(id);
-                }
-            }
-        }
+        woken.drain(..).for_each(|id| self.advance_one(id, now, scoring, kept.as_deref_mut()));
         self.woken = woken;
     }
 
-    #[inline]
+    #[inline(always)]
+    fn advance_one(
+        &mut self,
+        id: GroupId,
+        now: Time,
+        scoring: &Scoring,
+        mut kept: Option<&mut Vec<HeldRow>>,
+    ) {
+        let Some(Group { name, ranking, .. }) = self.groups[id].as_deref_mut() else { return };
+        let any_left = ranking.advance(now, scoring, |store, slot| {
+            if let Some(kept) = &mut kept {
+                let left = store.admission(slot);
+                kept.push(Admission { row: left.row.group(name.as_deref()), ..left }.hold());
+            }
+        });
+        if any_left && self.cadence == Cadence::EachRow {
+            self.make_due(id);
+        }
+    }
+
+    #[inline(always)]
     pub(crate) fn make_due(&mut self, id: GroupId) {
-        if !std::mem::replace(&mut self.is_due[id], true) {
+        if !std::mem::replace(&mut self.is_due[id], true) && id != UNGROUPED {
             self.due.push_back(id);
         }
-        self.note_if_empty(id);
+        // Only a slide asks whether the ungrouped rows are live.
+        if id != UNGROUPED || self.cadence != Cadence::EachRow {
+            self.note_if_empty(id);
+        }
     }
 
     /// Makes due, in the order of their names, the groups that `is_wanted` of those that have rows or
@@ -196,6 +221,16 @@ impl Groups {
 
     #[inline]
     pub(crate) fn next_due(&mut self) -> Option<GroupId> {
+        if std::mem::take(&mut self.is_due[UNGROUPED]) {
+            if self.cadence != Cadence::EachRow {
+                self.note_if_empty(UNGROUPED);
+            }
+            return Some(UNGROUPED);
+        }
+        if self.due.is_empty() { None } else { self.next_named_due() }
+    }
+
+    fn next_named_due(&mut self) -> Option<GroupId> {
         loop {
             let id = self.due.pop_front()?;
             self.is_due[id] = false;

@@ -8,7 +8,7 @@ use crate::view::Scoring;
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct SavedGroups {
-    /// Those that have a report due come first, in its order.
+    /// The named ones that have a report due come first, in its order.
     groups: Vec<SavedGroup>,
     work: Work,
     pruned: Vec<u64>,
@@ -27,7 +27,7 @@ impl Groups {
     pub(crate) fn save(&self) -> SavedGroups {
         let mut ids: Vec<_> =
             self.due.iter().copied().filter(|&id| self.groups[id].is_some()).collect();
-        ids.extend(self.all().map(|(id, _)| id).filter(|&id| !self.is_due[id]));
+        ids.extend(self.all().map(|(id, _)| id).filter(|&id| id == UNGROUPED || !self.is_due[id]));
         let emptied: FxHashSet<_> = self.emptied.iter().collect();
         let save = |id: usize| {
             let (is_due, is_emptied) = (self.is_due[id], emptied.contains(&id));
@@ -62,7 +62,7 @@ impl Groups {
             group.is_live = is_live;
             group.ranking.restore(ranking, scoring);
             self.emptied.extend(is_emptied.then_some(id));
-            self.due.extend(is_due.then_some(id));
+            self.due.extend((is_due && id != UNGROUPED).then_some(id));
             self.is_due[id] = is_due;
         }
     }

@@ -93,7 +93,7 @@ impl Ranking {
         any
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn admit(&mut self, admission: &Admission<'_>, scoring: &Scoring) {
         while let Some(slot) = self.window.make_room() {
             self.evict(slot, scoring);
@@ -111,7 +111,7 @@ impl Ranking {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn evict(&mut self, slot: Slot, scoring: &Scoring) {
         match (self.store.head(slot).role, &self.keys) {
             (Role::Unranked, _) => {}
@@ -163,7 +163,7 @@ impl Ranking {
     }
 
     /// Puts the keys whose rows have changed back into the synopsis.
-    #[inline]
+    #[inline(never)]
     fn renew_keys(&mut self, scoring: &Scoring) {
         while let Some(renewal) =
             self.keys.as_mut().and_then(|keys| keys.renew_next(&mut self.store))
@@ -203,7 +203,9 @@ impl Ranking {
 
     #[inline]
     pub(crate) fn has_unreported_changes(&mut self, scoring: &Scoring) -> bool {
-        self.renew_keys(scoring);
+        if self.keys.is_some() {
+            self.renew_keys(scoring);
+        }
         self.unreported
     }
 

@@ -82,7 +82,7 @@ impl Timeline {
         Self { clock, slides, doubt: Doubt::default(), rows_late: 0, rows_wild: 0 }
     }
 
-    #[inline]
+    #[inline(never)]
     pub(crate) fn accept(
         &mut self,
         row: &Admission<'_>,
@@ -168,7 +168,7 @@ impl Timeline {
     }
 
     /// Closes or opens one window of the slides, if the clock has got that far.
-    #[inline]
+    #[inline(never)]
     pub(crate) fn step(&mut self, has_ended: bool, groups: &mut Groups, scoring: &Scoring) -> bool {
         let slides = self.slides.as_mut().zip(self.clock.settled());
         slides.is_some_and(|(slides, now)| slides.step(now, has_ended, groups, scoring))
