@@ -22,7 +22,7 @@ impl Engine {
     /// As for [`answer`](Self::answer).
     pub fn answer_of(&mut self, group: &str) -> Result<Option<Answers<'_>>, Error> {
         let has_rows = |&id: &GroupId| !self.groups.get(id).ranking.window.is_empty();
-        self.groups.find(Some(group)).filter(has_rows).map(|id| self.answer_in(id)).transpose()
+        self.groups.find(group).filter(has_rows).map(|id| self.answer_in(id)).transpose()
     }
 
     /// The names of the groups that have rows in their windows, in order.

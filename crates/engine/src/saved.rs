@@ -1,6 +1,6 @@
 //! An engine's state as bytes. Synopses are not saved: replaying the rows rebuilds them.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Serialize};
 use topk_ids_model::{Envelope, Repository, Unopened};
@@ -19,6 +19,8 @@ pub(crate) struct Fingerprint {
     pub(crate) parts: Vec<(String, u32)>,
     /// The repository and the scale's sample.
     pub(crate) past: [Option<Arc<Repository>>; 2],
+    /// Of those, once a state has been saved or restored.
+    pub(crate) past_checksums: OnceLock<[Option<u32>; 2]>,
 }
 
 #[derive(Serialize, Deserialize)]

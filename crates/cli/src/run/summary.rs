@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use indicatif::HumanCount;
-use topk_ids::{Combine, ComponentKind, EngineBuilder, Extent, Query, Scale, Semantics, Stats};
+use topk_ids::{Combine, ComponentKind, EngineBuilder, Query, Scale, Semantics, Stats};
 use topk_ids_io::{Emit, Format, Job, Length, NO_IMPUTER, Printer};
 
 use super::lengths::Lengths;
@@ -128,10 +128,8 @@ fn window(job: &Job) -> String {
     let settings = job.settings();
     let extent =
         |length: Length| length.0.rows().map_or(length.to_string(), |rows| count(rows, "row"));
-    let default =
-        settings.per_key.is_none().then_some(Length(Extent::Rows(EngineBuilder::DEFAULT_WINDOW)));
     let parts = [
-        settings.window.or(default).map(|window| format!("the last {}", extent(window))),
+        settings.window_in_effect().map(|window| format!("the last {}", extent(window))),
         settings.per_key.map(|rows| format!("at most {} of each key", count(rows, "row"))),
         job.layout().group().map(|group| format!("for each {group}")),
         settings.slide.map(|slide| format!("every {}", extent(slide))),

@@ -34,6 +34,7 @@ impl EngineBuilder {
                 part("rules", rules),
             ],
             past: [self.repository.clone(), self.scale_sample.clone()],
+            past_checksums: Default::default(),
         }
     }
 }
@@ -47,13 +48,15 @@ fn checksum(value: impl Serialize) -> u32 {
 }
 
 impl Fingerprint {
-    /// Each part's name and checksum. Those of the past rows are worked out only now.
+    /// Each part's name and checksum. Those of the past rows are worked out on first use.
     pub(crate) fn checksums(&self, imputer: &str) -> Vec<(String, u32)> {
         let of_rows = |rows: &Repository| {
             let row = |at| (rows.row(at), rows.keys().name(rows.key(at)));
             checksum((0..rows.len()).map(row).collect::<Vec<_>>())
         };
-        let past = self.past.each_ref().map(|rows| rows.as_deref().map(of_rows));
+        let past = self
+            .past_checksums
+            .get_or_init(|| self.past.each_ref().map(|rows| rows.as_deref().map(of_rows)));
         self.parts
             .iter()
             .cloned()

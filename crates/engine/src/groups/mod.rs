@@ -94,8 +94,8 @@ impl Groups {
     }
 
     #[inline]
-    pub(crate) fn find(&self, name: Option<&str>) -> Option<GroupId> {
-        name.map_or(Some(UNGROUPED), |name| self.ids.get(name).copied())
+    pub(crate) fn find(&self, name: &str) -> Option<GroupId> {
+        self.ids.get(name).copied()
     }
 
     /// In no particular order.
@@ -126,7 +126,7 @@ impl Groups {
 
     /// The group that a row of this `time` joins.
     fn enrol(&mut self, name: &str, time: Time) -> GroupId {
-        let id = self.ids.get(name).copied().unwrap_or_else(|| self.open(name));
+        let id = self.find(name).unwrap_or_else(|| self.open(name));
         if let Some(Extent::Time(length)) = self.shape.window {
             self.wake_ups.push(time + length, id);
         }

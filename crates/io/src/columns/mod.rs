@@ -64,6 +64,13 @@ pub(crate) struct NumberColumn {
     pub(crate) is_required: bool,
 }
 
+impl NumberColumn {
+    /// As `--weights` names it.
+    fn term(&self) -> String {
+        if self.is_absolute { format!("abs({})", self.name) } else { self.name.clone() }
+    }
+}
+
 impl Layout {
     /// Follows the `settings` where they name columns, and the table's sample elsewhere.
     pub(crate) fn new(
@@ -186,9 +193,7 @@ impl Layout {
     /// Like [`ranked`](Self::ranked), but with `abs(name)` for a column that counts without its sign.
     pub fn terms(&self) -> impl Iterator<Item = (String, f64)> {
         let ranked = self.numbers.iter().filter(|column| column.weight != 0.0);
-        ranked.map(|NumberColumn { name, weight, is_absolute, .. }| {
-            (if *is_absolute { format!("abs({name})") } else { name.clone() }, *weight)
-        })
+        ranked.map(|column| (column.term(), column.weight))
     }
 
     /// The columns that were not taken for measurements, each with the reason. With `--weights`

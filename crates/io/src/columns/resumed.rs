@@ -22,9 +22,11 @@ impl Roles {
 impl Layout {
     pub(crate) fn roles(&self) -> Roles {
         let number = |column: &super::NumberColumn| {
-            let name = &column.name;
-            let term = if column.is_absolute { format!("abs({name})") } else { name.clone() };
-            (name.clone(), format!("{term}={:?}", column.weight), column.is_required)
+            (
+                column.name.clone(),
+                format!("{}={:?}", column.term(), column.weight),
+                column.is_required,
+            )
         };
         Roles { numbers: self.numbers.iter().map(number).collect(), time: self.time().to_vec() }
     }

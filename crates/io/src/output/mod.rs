@@ -14,7 +14,7 @@ use self::table::Table;
 pub use self::table::{printable, significant};
 use crate::columns::Echo;
 use crate::time::TimeScale;
-use crate::{Emit, Format, Job};
+use crate::{Emit, Format, Job, Length};
 
 /// The names that records refer to.
 struct Names {
@@ -80,7 +80,7 @@ impl Printer {
         let (layout, settings, semantics) =
             (job.layout(), job.settings(), job.engine.query().semantics);
         let [is_window_timed, has_end] =
-            [settings.window, settings.slide].map(|it| it.is_some_and(|it| it.0.rows().is_none()));
+            [settings.window, settings.slide].map(|it| it.is_some_and(Length::is_time));
         let names = Names {
             columns: layout.columns().map(str::to_owned).collect(),
             has_key: layout.key.is_some(),

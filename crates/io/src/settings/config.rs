@@ -7,8 +7,8 @@ use ron::extensions::Extensions;
 use topk_ids::{Combine, EngineBuilder, Scale, Semantics};
 
 use super::{DEFAULT_WARMUP, Emit, Settings};
+use crate::Error;
 use crate::list::split_list;
-use crate::{Error, Length};
 
 impl Settings {
     /// These flags [over](Self::over) the config file at `path`, if there is one.
@@ -95,9 +95,7 @@ impl Settings {
             Self::default();
         let (index, pruners, synopsis, repository, rules, time_format, on_error, columns) =
             Default::default();
-        let window = self
-            .window
-            .or(self.per_key.is_none().then_some(Length(EngineBuilder::DEFAULT_WINDOW.into())));
+        let window = self.window_in_effect();
         Self {
             emit,
             format,

@@ -248,8 +248,7 @@ impl Settings {
 
     /// What needs each row's time, if anything does.
     pub(crate) fn use_of_time(&self) -> Option<&'static str> {
-        let is_timed =
-            |length: Option<Length>| length.is_some_and(|length| length.0.rows().is_none());
+        let is_timed = |length: Option<Length>| length.is_some_and(Length::is_time);
         let uses = [
             ("a --window in time", is_timed(self.window)),
             ("a --slide in time", is_timed(self.slide)),
@@ -259,17 +258,21 @@ impl Settings {
         uses.into_iter().find_map(|(purpose, is_used)| is_used.then_some(purpose))
     }
 
+    /// The window that is given or the default one; `None` where `--per-key` alone limits it.
+    pub fn window_in_effect(&self) -> Option<Length> {
+        let default = Length(EngineBuilder::DEFAULT_WINDOW.into());
+        self.window.or(self.per_key.is_none().then_some(default))
+    }
+
     /// The size of the window, if all rows are ranked in one window of so many rows after each row.
     pub fn plain_window(&self) -> Option<u64> {
-        let rows =
-            self.window.map_or(Some(EngineBuilder::DEFAULT_WINDOW), |window| window.0.rows());
-        rows.filter(|_| self.clone().make_plain().is_empty())
+        self.window_in_effect()?.0.rows().filter(|_| self.clone().make_plain().is_empty())
     }
 
     /// Unsets what asks for more than all rows ranked in one count window, and returns its flags.
     pub fn make_plain(&mut self) -> Vec<&'static str> {
         let set = [
-            ("--window", self.window.take_if(|window| window.0.rows().is_none()).is_some()),
+            ("--window", self.window.take_if(|window| window.is_time()).is_some()),
             ("--slide", self.slide.take().is_some()),
             ("--align", self.align.take().is_some()),
             ("--per-key", self.per_key.take().is_some()),

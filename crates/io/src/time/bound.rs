@@ -28,12 +28,9 @@ impl TimeBound {
         };
         let sample: Vec<_> =
             table.sample_of(field).filter(|text| !text.is_empty()).map(Vec::from).collect();
-        let form = match (bound, &settings.time_format) {
-            (Reading::TimeOfDay(_), _) => Form::Calendar(DateOrder::Ymd),
-            (_, Some(format)) => format.0.clone(),
-            (_, None) => {
-                Form::detect(&sample, false).map_err(|why| Error::data(table.name(), why))?
-            }
+        let form = match bound {
+            Reading::TimeOfDay(_) => Form::Calendar(DateOrder::Ymd),
+            _ => Form::chosen(settings, &sample, false, table.name())?,
         };
         let first = sample.iter().find_map(|text| form.read(text));
         let scale = TimeScale::new(settings, &form, first)?;

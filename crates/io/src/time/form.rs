@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::written::{DateOrder, Written};
 use crate::error::excerpt;
+use crate::{Error, Settings};
 
 /// The value of `--time-format`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -57,11 +58,24 @@ impl Reading {
 }
 
 impl Form {
+    /// The form that `--time-format` gives, or else the one [detected](Self::detect) in `file`.
+    pub(super) fn chosen(
+        settings: &Settings,
+        sample: &[Vec<u8>],
+        is_calendar: bool,
+        file: &str,
+    ) -> Result<Self, Error> {
+        match &settings.time_format {
+            Some(format) => Ok(format.0.clone()),
+            None => Self::detect(sample, is_calendar).map_err(|why| Error::data(file, why)),
+        }
+    }
+
     /// The form of a `sample` of times, which are a year, a month and so on if `is_calendar`.
     ///
     /// # Errors
     /// If their dates can be read in two ways.
-    pub(super) fn detect(sample: &[Vec<u8>], is_calendar: bool) -> Result<Self, String> {
+    fn detect(sample: &[Vec<u8>], is_calendar: bool) -> Result<Self, String> {
         let written = || sample.iter().filter_map(|text| Written::read(text));
         let is_compact_date = |text: &Vec<u8>| {
             let date = Written::read(text).and_then(|written| written.date(DateOrder::Ymd));

@@ -29,6 +29,12 @@ enum Written {
     Text(String),
 }
 
+impl Length {
+    pub(crate) fn is_time(self) -> bool {
+        self.0.duration().is_some()
+    }
+}
+
 impl FromStr for Length {
     type Err = &'static str;
 

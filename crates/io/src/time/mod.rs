@@ -52,15 +52,10 @@ impl TimeReader {
             text
         };
         let sample: Vec<_> = table.sample().map(text_of).filter(|text| !text.is_empty()).collect();
-        let form = match &settings.time_format {
-            Some(format) => format.0.clone(),
-            None => Form::detect(&sample, echo.is_calendar)
-                .map_err(|why| Error::data(table.name(), why))?,
-        };
+        let form = Form::chosen(settings, &sample, echo.is_calendar, table.name())?;
         let first: Option<Reading> = sample.iter().find_map(|text| form.read(text));
         let scale = TimeScale::new(settings, &form, first)?;
-        let goes_by_offset =
-            !scale.is_named && settings.slide.is_some_and(|it| it.0.rows().is_none());
+        let goes_by_offset = !scale.is_named && settings.slide.is_some_and(Length::is_time);
         let slide_offset = first.and_then(Reading::offset).filter(|_| goes_by_offset);
         Ok(Self {
             slide_offset,
@@ -147,10 +142,7 @@ pub(crate) fn places_in_time(
     settings: &Settings,
     file: &str,
 ) -> Result<Vec<Option<Time>>, Error> {
-    let form = match &settings.time_format {
-        Some(format) => format.0.clone(),
-        None => Form::detect(times, false).map_err(|why| Error::data(file, why))?,
-    };
+    let form = Form::chosen(settings, times, false, file)?;
     let (scale, mut last) = (TimeScale::new(settings, &form, None)?, None);
     let place = |text: &Vec<u8>| {
         last = form.read(text).map(|reading| scale.place(reading, last)).or(last);
