@@ -46,6 +46,38 @@ impl Engine {
         Ok(self.changes_in(UNGROUPED, any))
     }
 
+    /// The [changes](Self::changes) of one group; `None` if it has no rows and no changes.
+    ///
+    /// A group whose window has emptied is none of the [groups](Self::groups), but still tells here
+    /// of the rows that left. [`next_answer`](Self::next_answer) names it.
+    ///
+    /// ```
+    /// use std::time::Duration;
+    /// use topk_ids::{Change, Engine, Row, Time};
+    ///
+    /// let mut engine = Engine::builder(["temp"]).window(Duration::from_secs(60)).build()?;
+    /// engine.push(Row::new(&[20.0]).time(Time::from_secs(0)).group("hall"))?;
+    /// assert!(matches!(engine.changes_of("hall")?.unwrap().next(), Some(Change::Enter(_))));
+    /// assert_eq!(engine.changes_of("hall")?.unwrap().len(), 0);
+    ///
+    /// engine.push(Row::new(&[31.0]).time(Time::from_secs(70)).group("attic"))?;
+    /// assert_eq!(engine.groups(), ["attic"]);
+    /// assert!(matches!(engine.changes_of("hall")?.unwrap().next(), Some(Change::Leave(_))));
+    /// assert!(engine.changes_of("hall")?.is_none());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As for [`answer`](Self::answer).
+    pub fn changes_of(&mut self, group: &str) -> Result<Option<Changes<'_>>, Error> {
+        let has_news = |&id: &GroupId| !self.groups.get(id).ranking.is_idle();
+        let Some(id) = self.groups.find(group).filter(has_news) else { return Ok(None) };
+        let any = self.find_changes(id)?;
+        // These changes may be all that kept the group from being released.
+        self.groups.note_if_empty(id);
+        Ok(Some(self.changes_in(id, any)))
+    }
+
     /// The answer of the next report that is due. Call it until `None` after each row, and after
     /// [`finish`](Self::finish).
     ///

@@ -32,9 +32,7 @@ fn a_report_changes_no_record_and_ends_with_the_final_answer() {
                 .flat_map(|table| between(table, "<tr><td", "</tr>"))
                 .filter_map(|line| between(line, "<td class=\"number\">", "<").next());
             assert_eq!(listed.collect::<Vec<_>>(), rows, "{run}");
-            if !page.contains("not read at every report") {
-                pages.insert(page);
-            }
+            pages.insert(page);
         }
         assert_eq!(pages.len(), 1, "{window}: the page depends on --emit");
     }

@@ -77,11 +77,6 @@ impl Output<'_> {
                 self.flush()?;
             }
         }
-        if self.misses_reports(job.layout().group().is_some())
-            && let Some(views) = &mut self.views
-        {
-            views.catch_up(&mut job.engine).map_err(|error| job.error_on_this_line(error))?;
-        }
         // A CSV header does not wait for the first answer.
         if self.printer.text().len() >= chunk { self.flush() } else { Ok(()) }
     }
@@ -101,14 +96,6 @@ impl Output<'_> {
 
     /// Views need the whole answer of each report, whatever is printed.
     fn print_and_show_next(&mut self, engine: &mut Engine) -> Result<bool, topk_ids::Error> {
-        if self.misses_reports(self.views.as_ref().is_some_and(Views::has_groups)) {
-            let Some(changes) = engine.next_changes()? else { return Ok(false) };
-            let report = changes.report();
-            let (t, group) = (report.t, report.group.unwrap_or_default().to_owned());
-            self.changes(changes);
-            self.views.iter_mut().try_for_each(|views| views.look_up(engine, &group, t))?;
-            return Ok(true);
-        }
         let Some(answers) = engine.next_answer()? else { return Ok(false) };
         self.views.iter_mut().for_each(|views| views.show(answers.clone()));
         match self.emit {
@@ -117,8 +104,11 @@ impl Output<'_> {
                 self.lengths.note(report.t, answers.len(), report.ranked);
             }
             Emit::Changes => {
-                let changes = engine.changes()?;
-                if changes.len() > 0 {
+                let changes = match answers.report().group.map(str::to_owned) {
+                    Some(group) => engine.changes_of(&group)?,
+                    None => Some(engine.changes()?),
+                };
+                if let Some(changes) = changes.filter(|changes| changes.len() > 0) {
                     self.changes(changes);
                 }
             }
@@ -126,12 +116,6 @@ impl Output<'_> {
             Emit::Final => {}
         }
         Ok(true)
-    }
-
-    /// The changes of groups come only from `next_changes`, which passes over reports that have none.
-    #[inline]
-    fn misses_reports(&self, has_groups: bool) -> bool {
-        has_groups && self.emit == Emit::Changes && !self.is_muted()
     }
 
     pub(super) fn is_live(&self) -> bool {
@@ -151,7 +135,6 @@ impl Output<'_> {
             // The stream goes on after the restart.
             return self.flush();
         }
-        self.views.iter_mut().for_each(Views::end);
         let mut printed = self.print_due(job, OUTPUT_CHUNK);
         if self.emit == Emit::Final && printed.is_ok() {
             printed = last_answers(job, |answers| self.answer(answers))

@@ -4,13 +4,13 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use clap::Args;
-use topk_ids::{Answers, Engine};
+use topk_ids::Answers;
 use topk_ids_io::{Error, Job, Settings};
 
 use super::live::Live;
 use super::output_file::OutputFile;
 use super::report::Report;
-use super::standing::{Scribe, Standing, Standings};
+use super::standing::{Scribe, Standings};
 use crate::console::{Console, Stop};
 
 #[derive(Args)]
@@ -63,9 +63,6 @@ impl ViewPlan {
             current: Standings::new(),
             live: self.is_live.then(|| Live::start(job, console)),
             report: self.report.map(|file| Report::new(job, file)),
-            has_groups: job.layout().group().is_some(),
-            has_slide: job.settings().slide.is_some(),
-            has_ended: false,
         })
     }
 }
@@ -75,18 +72,11 @@ pub(super) struct Views {
     current: Standings,
     live: Option<Live>,
     report: Option<Report>,
-    has_groups: bool,
-    has_slide: bool,
-    has_ended: bool,
 }
 
 impl Views {
     pub(super) fn is_live(&self) -> bool {
         self.live.is_some()
-    }
-
-    pub(super) fn has_groups(&self) -> bool {
-        self.has_groups
     }
 
     /// Takes in the row that was read last, before the reports that it brings.
@@ -99,51 +89,10 @@ impl Views {
     pub(super) fn show(&mut self, answers: Answers<'_>) {
         let group = answers.report().group.unwrap_or_default();
         let before = self.current.get(group).map_or(&[][..], |standing| &standing.places);
-        self.post(group, self.scribe.standing(answers, before));
-    }
-
-    /// Takes in the answer that `group` has at the report of row `t`.
-    pub(super) fn look_up(
-        &mut self,
-        engine: &mut Engine,
-        group: &str,
-        t: u64,
-    ) -> Result<(), topk_ids::Error> {
-        match engine.answer_of(group)? {
-            Some(answers) => self.show(answers),
-            None => self.post(group, Standing { t, ..Standing::default() }),
-        }
-        Ok(())
-    }
-
-    /// Renews the probabilities of the groups in view, where reports without a change go unseen.
-    pub(super) fn catch_up(&mut self, engine: &mut Engine) -> Result<(), topk_ids::Error> {
-        // Between two slides the engine holds a window that is not to be reported.
-        if self.has_slide {
-            return Ok(());
-        }
-        let t = engine.t();
-        let on_screen = self.live.as_ref().map_or(0, Live::groups_in_view);
-        let mut groups: Vec<_> = self.current.keys().take(on_screen).map(String::as_str).collect();
-        let report = self.report.as_ref().filter(|it| self.has_ended || it.starts_step(t));
-        groups.extend(report.into_iter().flat_map(Report::groups));
-        groups.retain(|&group| self.current.get(group).is_some_and(|standing| standing.t < t));
-        groups.sort_unstable();
-        groups.dedup();
-        let groups: Vec<_> = groups.into_iter().map(str::to_owned).collect();
-        groups.iter().try_for_each(|group| self.look_up(engine, group, t))
-    }
-
-    fn post(&mut self, group: &str, standing: Standing) {
-        let standing = Arc::new(standing);
+        let standing = Arc::new(self.scribe.standing(answers, before));
         self.live.iter().for_each(|live| live.post(group, &standing));
         self.report.iter_mut().for_each(|report| report.post(group, &standing));
         standing.file_under(group, &mut self.current);
-    }
-
-    /// No more rows will come, though reports may.
-    pub(super) fn end(&mut self) {
-        self.has_ended = true;
     }
 
     /// Draws the last frame, and writes the page of a run that has `ended` so.

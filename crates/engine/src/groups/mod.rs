@@ -242,7 +242,7 @@ impl Groups {
     }
 
     #[inline]
-    fn note_if_empty(&mut self, id: GroupId) {
+    pub(crate) fn note_if_empty(&mut self, id: GroupId) {
         if self.get(id).ranking.window.is_empty() {
             self.emptied.push(id);
         }

@@ -45,7 +45,6 @@ struct Painter {
 impl Live {
     pub(super) fn start(job: &Job, console: &Console) -> Self {
         let board = SharedBoard::default();
-        board.lock().height = Console::panel_size().map_or(0, |(_, height)| height);
         let mut painter = Painter {
             board: board.clone(),
             legend: Legend::new(job),
@@ -72,11 +71,6 @@ impl Live {
         let mut board = self.board.lock();
         standing.file_under(group, &mut board.standings);
         board.last = Some(Arc::clone(standing));
-    }
-
-    /// At most so many groups are on the screen, and they are the first by name.
-    pub(super) fn groups_in_view(&self) -> usize {
-        self.board.lock().height
     }
 }
 

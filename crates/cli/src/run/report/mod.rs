@@ -15,7 +15,7 @@ use std::sync::Arc;
 use topk_ids_io::{Error, Job};
 
 use self::history::{History, Room};
-use self::steps::{Steps, step_length};
+use self::steps::Steps;
 use self::stream::{Landmark, Trace};
 use super::output_file::OutputFile;
 use super::standing::{Scribe, Standing};
@@ -86,16 +86,6 @@ impl Report {
                 entry.or_insert(History::new(self.room)).post(standing);
             }
         }
-    }
-
-    /// The groups that are drawn.
-    pub(super) fn groups(&self) -> impl Iterator<Item = &str> {
-        self.histories.keys().map(String::as_str)
-    }
-
-    /// Whether row `t` is the first of a step of the charts.
-    pub(super) fn starts_step(&self, t: u64) -> bool {
-        t.saturating_sub(1).is_multiple_of(step_length(t))
     }
 
     /// Writes the page of a job that has ended, perhaps for an early `stop`.

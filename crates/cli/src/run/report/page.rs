@@ -3,7 +3,7 @@
 use indicatif::HumanCount;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use topk_ids::ComponentKind;
-use topk_ids_io::{Emit, Job, interrupt, printable};
+use topk_ids_io::{Job, interrupt, printable};
 
 use super::axis::{Axis, percent};
 use super::history::{FOLLOWED_PER_LANE, History};
@@ -89,9 +89,6 @@ fn condensed(report: &Report, job: &Job) -> Vec<String> {
     let (step, room) = (step_length(job.engine.t()), report.room);
     let columns = job.layout().ranked().count();
     let longest = report.histories.values().map(|history| history.longest).max().unwrap_or(0);
-    let misses_reports = job.layout().group().is_some()
-        && job.settings().emit.unwrap_or_default() == Emit::Changes
-        && (step > 1 || job.settings().slide.is_some());
     let notes = [
         (step > 1).then(|| {
             format!(
@@ -115,11 +112,6 @@ fn condensed(report: &Report, job: &Job) -> Vec<String> {
         }),
         (longest > MOST_PLACES)
             .then(|| format!("Only the first {MOST_PLACES} places of each answer count here.")),
-        misses_reports.then(|| {
-            "While a group's answer kept its members, its probabilities were not read at every \
-             report; with --emit every or final they are."
-                .to_owned()
-        }),
     ];
     notes.into_iter().flatten().collect()
 }
