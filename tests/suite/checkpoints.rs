@@ -1,8 +1,9 @@
 //! `--checkpoint`, from the binary.
 #![cfg(unix)]
 
-use std::fs;
+use std::fs::{self, Permissions};
 use std::io::Read;
+use std::os::unix::fs::{PermissionsExt, symlink};
 use std::os::unix::process::ExitStatusExt;
 use std::process::{Child, Command, Stdio};
 
@@ -209,4 +210,18 @@ fn the_rows_before_a_bad_one_are_saved() {
         rest.records().iter().map(|record| record["row"].as_u64().unwrap()).collect::<Vec<_>>(),
         [3, 4]
     );
+}
+
+#[test]
+fn a_checkpoint_keeps_its_permissions_and_the_link_that_leads_to_it() {
+    let dir = workdir().file("log.csv", rows(0..50));
+    let (link, state) = (dir.path().join("link"), dir.path().join("state"));
+    symlink("state", &link).unwrap();
+    dir.run("run log.csv --checkpoint link").ok();
+    fs::set_permissions(&state, Permissions::from_mode(0o600)).unwrap();
+    let dir = dir.file("log.csv", rows(0..90));
+    dir.run("run log.csv --checkpoint link").ok().says(&["after row 50"]);
+    dir.run("run log.csv --checkpoint state").ok().says(&["after row 90"]);
+    assert!(link.is_symlink());
+    assert_eq!(state.metadata().unwrap().permissions().mode() & 0o777, 0o600);
 }

@@ -98,6 +98,22 @@ fn a_signal_ends_the_wait_for_a_pipe_and_saves() {
 }
 
 #[test]
+fn a_checkpoint_serves_one_run_at_a_time() {
+    let dir = workdir().file("log.csv", "x\n1\n");
+    std::os::unix::fs::symlink("state", dir.path().join("link")).unwrap();
+    let mut first = Watched::start(&dir, "log.csv --follow --checkpoint state");
+    first.expect(1, 1.0);
+    for name in ["state", "./state", "link"] {
+        dir.run(&format!("run log.csv --window 1 --checkpoint {name}"))
+            .fails(1, &[name, "another run is using"]);
+    }
+    // This kills it, so that it cannot tidy up.
+    drop(first);
+    dir.run("run log.csv --window 1 --checkpoint state").ok();
+    assert!(!dir.path().join("state.topk-ids-lock").exists());
+}
+
+#[test]
 fn a_signal_during_the_warm_up_ranks_the_rows_so_far() {
     let dir = workdir();
     let mut run = Watched::start(&dir, "- --scale minmax --checkpoint state");
@@ -119,5 +135,6 @@ fn what_cannot_be_followed_or_resumed_is_refused() {
     dir.run("run log.csv - --checkpoint state").fails(2, &["one pipe alone"]);
     dir.run("run log.csv --checkpoint-every 5").fails(2, &["add --checkpoint"]);
     dir.run("run log.csv --checkpoint absent/state").fails(1, &["cannot save the checkpoint"]);
+    dir.run("run log.csv --checkpoint .").fails(2, &["takes the name of a file"]);
     dir.run("run log.csv --checkpoint log.csv").fails(1, &["not a saved state"]);
 }

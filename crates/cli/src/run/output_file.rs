@@ -1,11 +1,10 @@
 //! A file that a flag names, to be written when the run ends.
 
 use std::fs::{self, OpenOptions};
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 
-use tempfile::NamedTempFile;
-use topk_ids_io::Error;
+use topk_ids_io::{Error, Replaceable};
 
 pub(super) struct OutputFile {
     flag: &'static str,
@@ -55,35 +54,19 @@ impl OutputFile {
 
     /// Makes sure that [`replace`](Self::replace) can put its draft beside the file.
     pub(super) fn check_folder(&self) -> Result<(), Error> {
-        self.draft().map(drop).map_err(|cause| self.error(&cause))
+        self.replaceable().map_or(Ok(()), |file| file.check()).map_err(|cause| self.error(&cause))
     }
 
     /// Writes `text` so that a reader, or a crash, finds either all of it or the file as it was.
     pub(super) fn replace(&self, text: &str) -> Result<(), Error> {
-        let replace = || {
-            let Some((mut draft, target)) = self.draft()? else {
-                return fs::write(&self.path, text);
-            };
-            if let Ok(old) = target.metadata() {
-                draft.as_file().set_permissions(old.permissions())?;
-            }
-            draft.write_all(text.as_bytes())?;
-            draft.as_file().sync_all()?;
-            draft.persist(target).map(drop).map_err(|failure| failure.error)
-        };
-        replace().map_err(|cause| self.error(&cause))
+        let Some(file) = self.replaceable() else { return self.write(text) };
+        file.replace(text.as_bytes()).map_err(|cause| self.error(&cause))
     }
 
-    /// A new file, and the one that it is to replace. `None` for a device or a pipe, which must stay.
-    fn draft(&self) -> io::Result<Option<(NamedTempFile, PathBuf)>> {
-        if self.path.metadata().is_ok_and(|about| !about.is_file()) {
-            return Ok(None);
-        }
-        let target = location(&self.path)?;
-        // Opened like any new file, since a temporary one is for its owner alone.
-        let create = |path: &Path| OpenOptions::new().write(true).create_new(true).open(path);
-        let draft = tempfile::Builder::new().make_in(target.parent().unwrap_or(&target), create)?;
-        Ok(Some((draft, target)))
+    /// `None` for a device or a pipe, which must stay.
+    fn replaceable(&self) -> Option<Replaceable> {
+        let is_special = self.path.metadata().is_ok_and(|about| !about.is_file());
+        (!is_special).then(|| Replaceable::at(&self.path))
     }
 
     fn error(&self, cause: &io::Error) -> Error {

@@ -1,8 +1,7 @@
 //! A job's state in a file.
 
-use std::fs::{self, File};
-use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
+use std::{fs, io};
 
 use serde::{Deserialize, Serialize};
 use topk_ids_model::{Envelope, Unopened};
@@ -10,7 +9,7 @@ use topk_ids_model::{Envelope, Unopened};
 use super::position::Position;
 use crate::columns::Roles;
 use crate::time::TimeState;
-use crate::{Error, Settings};
+use crate::{Error, Replaceable, Settings};
 
 const ENVELOPE: Envelope = Envelope { label: "topk-ids checkpoint\n", version: 1 };
 
@@ -50,41 +49,11 @@ impl Checkpoint {
     /// Replaces the file at `path` at one stroke, or leaves it as it is.
     pub(super) fn store(&self, path: &Path) -> Result<(), Error> {
         let bytes = ENVELOPE.seal(&postcard::to_stdvec(self).expect("every sequence has a length"));
-        let draft = draft_of(path);
-        let written = write_new(&draft, &bytes).and_then(|()| fs::rename(&draft, path));
-        if written.is_err() {
-            let _ = fs::remove_file(&draft);
-        }
-        written.map_err(|cause| unwritable(path, &cause))?;
-        // The new name is durable once its folder is, where folders can be opened.
-        let folder =
-            path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
-        let _ = File::open(folder).and_then(|folder| folder.sync_all());
-        Ok(())
-    }
-
-    /// Makes sure before a long run that a checkpoint can be stored at `path`.
-    pub(super) fn check_place(path: &Path) -> Result<(), Error> {
-        let draft = draft_of(path);
-        write_new(&draft, b"")
-            .and_then(|()| fs::remove_file(&draft))
-            .map_err(|cause| unwritable(path, &cause))
+        Replaceable::at(path).replace(&bytes).map_err(|cause| unwritable(path, &cause))
     }
 }
 
-/// One name for all drafts, so that killed runs leave at most one behind.
-fn draft_of(path: &Path) -> PathBuf {
-    path.with_added_extension("topk-ids-draft")
-}
-
-fn write_new(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let _ = fs::remove_file(path);
-    let mut file = File::create_new(path)?;
-    file.write_all(bytes)?;
-    file.sync_all()
-}
-
-fn unwritable(path: &Path, cause: &io::Error) -> Error {
+pub(super) fn unwritable(path: &Path, cause: &io::Error) -> Error {
     let problem = format_args!(
         "cannot save the checkpoint: {cause}; any earlier one is whole; make room, or give --checkpoint another path"
     );

@@ -1,4 +1,5 @@
 mod checkpoint;
+mod claim;
 mod lateness;
 mod position;
 mod resume;
@@ -11,6 +12,7 @@ use std::sync::Arc;
 use topk_ids::{BuildError, ComponentKind, Engine, Registry, Rule};
 
 use self::checkpoint::{Checkpoint, refusal};
+use self::claim::Claim;
 use self::lateness::{Lateness, Remark};
 use self::position::Position;
 use self::usage::{check_before_reading, check_feed, explain, mention_idle_settings};
@@ -40,6 +42,7 @@ pub struct Job {
     lateness: Lateness,
     /// Only with a checkpoint to save.
     position: Option<Position>,
+    _claim: Option<Claim>,
     resumed_at: Option<u64>,
     notify: Notify,
 }
@@ -55,8 +58,9 @@ impl Job {
         check_before_reading(settings, registry)?;
         let rules = settings.rules.as_deref().map(read_rules).transpose()?;
         check_feed(files, settings)?;
+        let claim =
+            settings.checkpoint.as_deref().map(|path| Claim::take(path, &notify)).transpose()?;
         let mut checkpoint = Checkpoint::load(settings)?;
-        settings.checkpoint.as_deref().map(Checkpoint::check_place).transpose()?;
         let (mut stream, layout) = open_stream(
             files,
             settings,
@@ -121,6 +125,7 @@ impl Job {
         let imputes = engine.components(ComponentKind::Imputer).all(|name| name != NO_IMPUTER);
         let mut job = Self {
             position: settings.checkpoint.as_ref().map(|_| Position::default()),
+            _claim: claim,
             resumed_at: resumed.as_ref().map(|_| engine.t()),
             engine,
             settings: settings.clone(),
