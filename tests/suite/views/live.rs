@@ -61,6 +61,16 @@ mod in_a_terminal {
     }
 
     #[test]
+    fn a_restart_shows_the_saved_answer_before_any_new_row() {
+        let dir = greenhouse();
+        let run = format!("{RUN} --checkpoint state --live -q");
+        let [first, second] = [(); 2].map(|()| Outcome::of(&mut terminal(&dir, &run)).ok().stdout);
+        let (first, second) = (last_frame(&first), last_frame(&second));
+        assert_eq!(first[..4], second[..4]);
+        assert!(second[4].starts_with("row 684 · "), "{second:?}");
+    }
+
+    #[test]
     fn after_a_burst_the_last_row_is_drawn_while_the_feed_is_silent() {
         let dir = workdir();
         Outcome::of(Command::new("mkfifo").arg(dir.path().join("feed"))).ok();

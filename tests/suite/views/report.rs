@@ -139,7 +139,7 @@ fn a_run_that_fails_still_gets_its_page() {
 fn a_run_with_no_row_or_no_reader_gets_its_page() {
     let dir = greenhouse();
     dir.run(&format!("{RUN} --where sensor=none --report r.html")).ok();
-    assert!(dir.read("r.html").contains("always empty"));
+    assert!(dir.read("r.html").contains("No report had a row"));
 
     let (_, closed) = std::io::pipe().unwrap();
     let run = format!("{RUN} --emit every --report r.html");
@@ -170,4 +170,30 @@ fn a_bad_path_is_refused_before_the_run() {
         assert_eq!(dir.run(&format!("{RUN} --report {flags}")).fails(status, &[part]).stdout, "");
     }
     assert_eq!(fs::read_dir(dir.path()).unwrap().count(), 1);
+}
+
+#[test]
+fn after_a_restart_a_group_with_no_new_row_keeps_its_answer() {
+    let run = "run log.csv --group-by g -k 1 --checkpoint state --report r.html";
+    let dir = workdir().file("log.csv", "g,x\nquiet,7.25\nbusy,1.5\n");
+    dir.run(run).ok();
+    let dir = dir.file("log.csv", "g,x\nquiet,7.25\nbusy,1.5\nbusy,2.5\n");
+    dir.run(run).ok();
+    let page = dir.read("r.html");
+    let answers: Vec<_> = between(&page, "<table class=\"answer\">", "</table>").collect();
+    assert!(
+        matches!(answers[..], [busy, quiet] if busy.contains(">2.5<") && quiet.contains(">7.25<"))
+    );
+    assert!(page.contains("after row 2;"));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_page_that_cannot_be_written_is_an_error_however_the_run_ended() {
+    let dir = greenhouse().file("bad.csv", "a\n1\n2\noops\n9\n");
+    dir.run("run bad.csv --report /dev/full").fails(1, &["line 4", "/dev/full: cannot write"]);
+
+    let (_, closed) = std::io::pipe().unwrap();
+    let mut run = dir.command(&format!("{RUN} --report /dev/full"));
+    topk_ids_tests::Outcome::of(run.stdout(closed)).fails(1, &["/dev/full: cannot write"]);
 }

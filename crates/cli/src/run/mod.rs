@@ -96,11 +96,17 @@ impl Run {
         let closed = output.close(&mut job);
         let elapsed = start.elapsed();
         let recorded = stats_file.map_or(Ok(()), |file| file.write(&job, setup, elapsed));
-        let ended = ranked.and(closed);
+        let mut ended = ranked.and(closed);
         let is_drawn = output.is_live();
         let reported = output.views.map_or(Ok(()), |views| views.close(&job, &ended));
+        // A file that was not written must not pass for this run's, however that ended.
+        for error in [recorded, reported].into_iter().filter_map(Result::err) {
+            match ended {
+                Err(Stop::Failed(_)) => console.say(&format!("error: {error}")),
+                _ => ended = Err(error.into()),
+            }
+        }
         ended?;
-        recorded.and(reported)?;
 
         if !self.quiet {
             let is_answer_on_screen =

@@ -30,6 +30,7 @@ impl Output<'_> {
         let chunk = if progress.is_feed() { 1 } else { OUTPUT_CHUNK };
         let mut shown = 0;
         let mut saving = Saving::new(job.settings());
+        self.show_resumed(job).map_err(|error| job.error_on_this_line(error))?;
         loop {
             let advanced = job.advance();
             if !matches!(advanced, Ok(true)) {
@@ -57,6 +58,14 @@ impl Output<'_> {
                 bar.set_message(format!("row {}", HumanCount(t)));
             }
         }
+    }
+
+    /// The answers that a checkpoint holds stand until the next row, which may be hours away.
+    fn show_resumed(&mut self, job: &mut Job) -> Result<(), topk_ids::Error> {
+        // Between two slides the engine holds a window that is not to be reported.
+        let has_answers = job.resumed_at().is_some() && job.settings().slide.is_none();
+        let Some(views) = self.views.as_mut().filter(|_| has_answers) else { return Ok(()) };
+        current_answers(job, |answers| views.show(answers))
     }
 
     /// A checkpoint is never ahead of the output, so a restart may repeat answers but loses none.
@@ -167,9 +176,16 @@ impl Output<'_> {
 /// Shows `visit` the answer of each group in the last window of a job that is finished.
 pub(super) fn last_answers(
     job: &mut Job,
-    mut visit: impl FnMut(Answers<'_>),
+    visit: impl FnMut(Answers<'_>),
 ) -> Result<(), topk_ids::Error> {
     job.engine.skip_reports();
+    current_answers(job, visit)
+}
+
+fn current_answers(
+    job: &mut Job,
+    mut visit: impl FnMut(Answers<'_>),
+) -> Result<(), topk_ids::Error> {
     if job.layout().group().is_none() {
         return job.engine.answer().map(visit);
     }

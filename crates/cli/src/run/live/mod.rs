@@ -45,6 +45,7 @@ struct Painter {
 impl Live {
     pub(super) fn start(job: &Job, console: &Console) -> Self {
         let board = SharedBoard::default();
+        board.lock().t = job.engine.t();
         let mut painter = Painter {
             board: board.clone(),
             legend: Legend::new(job),

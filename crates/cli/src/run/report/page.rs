@@ -68,6 +68,9 @@ fn facts(job: &Job) -> Markup {
     html! {
         dl {
             dt { "rows" } dd { (HumanCount(stats.rows)) }
+            @if let Some(row) = job.resumed_at() {
+                dt { "resumed" } dd { "after row " (HumanCount(row)) "; the charts and tables start there" }
+            }
             @for (name, fact) in columns { dt { (name) } dd { (printable(fact.trim_start())) } }
             @if let Some(rows) = job.settings().plain_window() {
                 dt { "window" } dd { "the last " (HumanCount(rows)) " rows" }
@@ -118,7 +121,8 @@ fn condensed(report: &Report, job: &Job) -> Vec<String> {
 
 fn answers(report: &Report, job: &Job, axis: &Axis) -> Markup {
     if report.histories.is_empty() {
-        return html! { p { "The answer was always empty." } };
+        let since = if job.resumed_at().is_some() { " since the restart" } else { "" };
+        return html! { p { "No report" (since) " had a row in its answer." } };
     }
     html! {
         p.note {
