@@ -78,12 +78,16 @@ fn lines_among_the_rows() {
     let dir = workdir().file("log", "a,b\n1,2\n#N/A,4\n").file("keys", "probe,a\n#1,2\n#2,\n");
     dir.run("run log").ok().says(&["2 rows"]);
     dir.run("run keys").ok().says(&["2 rows"]);
+    workdir().file("log", "a\n1\n#DIV/0!\n2\n").run("run log").fails(1, &["line 3", "#DIV/0!"]);
+    workdir().file("log", "a\n#DIV/0!\n1\n2\n").run("run log").fails(1, &["line 2", "#DIV/0!"]);
 }
 
 #[test]
 fn a_row_without_numbers_is_not_taken_for_units() {
     workdir().file("log", "probe,a\nnorth,\nsouth,2\n").run("run log").ok().says(&["2 rows"]);
     workdir().file("log", "a,b\nERR,ERR\n1,2\n3,4\n").run("run log").fails(1, &["line 2", "ERR"]);
+    let dir = workdir().file("log", ",state,a\nnorth,ok,1\nsouth,bad,ERR\neast,ok,3\n");
+    dir.run("run log").fails(1, &["line 3", "ERR"]);
 }
 
 #[test]
@@ -115,6 +119,25 @@ fn thousands_and_decimal_marks() {
             dir.run(&format!("run log --decimal {mark} --emit final --format jsonl")).ok();
         assert_eq!(outcome.answers("score")[0][&1], score);
     }
+}
+
+#[test]
+fn words_and_clocks_say_nothing_of_decimal_marks() {
+    for (log, score) in [
+        ("time;a\n10.30;1,234\n", 1.234),
+        ("version;a\n1.2;1,234\nv2;1,100\nv3;1,100\n", 1.234),
+        ("pins,a\n\"1,2\",1.234\n\"1,2,3\",1.100\nall,1.100\n", 1.234),
+    ] {
+        let outcome = workdir().file("log", log).run("run log --emit final --format jsonl").ok();
+        assert_eq!(outcome.answers("score")[0][&1], score, "{log}");
+    }
+    workdir().file("log", "a;b\n1,234;2.5\n").run("run log").ok().says(&["thousands commas"]);
+}
+
+#[test]
+fn a_space_may_come_before_a_quote() {
+    let quoted = |line: &str| format!("\"{}\"\n", line.replace(',', "\", \""));
+    same([HEADER, ROWS].concat().lines().map(quoted).collect::<String>(), "", &[]);
 }
 
 #[test]

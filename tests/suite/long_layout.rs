@@ -76,3 +76,14 @@ fn no_reading_is_lost_and_each_keeps_its_line() {
     dir.run("run log --weights a").ok().says(&["3 rows"]);
     dir.run("run log --weights a,b").fails(1, &["line 5, column \"b\"", "oops"]);
 }
+
+#[test]
+fn a_pipe_makes_no_row_of_sensors_that_come_after_the_ranked_ones() {
+    let log = "time,sensor,value\n1,a,5\n1,b,6\n1,c,1\n2,c,0\n2,a,1\n2,b,2\n3,a,9\n3,b,9\n3,c,2\n";
+    let dir = workdir().file("log", log);
+    for (flags, rows) in [("", "3 rows"), ("--where 'c>0'", "2 rows"), ("--show c", "3 rows")] {
+        let flags = format!("--weights a,b --emit every {flags}");
+        let piped = dir.run_on("log", &format!("run - {flags}")).ok().says(&[rows]);
+        assert_eq!(piped.stdout, dir.run(&format!("run log {flags}")).ok().stdout, "{flags}");
+    }
+}

@@ -112,6 +112,11 @@ fn with_one_column_a_blank_line_is_a_hole() {
         .run("run log.csv")
         .ok()
         .says(&["5 rows", "2 in 2 rows"]);
+    workdir()
+        .file("log.csv", "temp\r\r\n1\r\r\n5\r\r\n")
+        .run("run log.csv")
+        .ok()
+        .says(&["2 rows of"]);
 }
 
 #[test]
@@ -143,4 +148,59 @@ fn a_file_with_no_header_takes_its_names_from_the_flag() {
         .says(&["line 2", "holes"]);
     assert_eq!(outcome.answers("score")[0][&2], 56.4);
     dir.run("run one --weights 'wind speed'").ok();
+}
+
+#[test]
+fn a_name_that_appears_late_in_a_pipe_matches_as_in_a_file() {
+    let dir = workdir()
+        .file("json", "{\"a\":1}\n{\"a\":2,\"air\":{\"Wind\":3}}\n")
+        .file("long", "time,sensor,value\n1,a,1\n2,a,2\n2,sensor.wind,3\n");
+    for file in ["json", "long"] {
+        let outcome = dir.run_on(file, "run - --weights a,wind --emit final --format jsonl").ok();
+        assert_eq!(outcome.answers("score")[0][&2], 5.0, "{file}");
+    }
+}
+
+#[test]
+fn a_date_takes_the_time_of_day_beside_it() {
+    for (names, early, late) in [
+        ("Datum,Uhrzeit", "01.05.2024,10:00", "01.05.2024,12:00"),
+        ("Date,Time (UTC)", "2024-05-01,9:00:00", "2024-05-01,12:00:00"),
+        ("date,hour,minute", "2024-05-01,9,0", "2024-05-01,10,30"),
+    ] {
+        let dir = workdir().file("log", format!("{names},a\n{early},9.5\n{late},1.5\n"));
+        let outcome = dir.run("run log --window 1h -k 1 --emit final --format jsonl").ok();
+        assert_eq!(outcome.answers("score")[0].get(&2), Some(&1.5), "{names}");
+    }
+    let dir = workdir().file("log", "date,sunrise,a\n2024-05-01,5:40,1.5\n");
+    dir.run("run log").ok().says(&["time        date\n"]);
+}
+
+#[test]
+fn a_point_in_a_condition_is_a_decimal_mark() {
+    let dir = workdir().file("log", "a;b\n1,25;2\n0,5;3\n");
+    for bound in ["1.125", "1,125"] {
+        let outcome =
+            dir.run(&format!("run log --where 'a>{bound}' --emit final --format jsonl")).ok();
+        assert_eq!(outcome.answers("score")[0][&1], 3.25);
+    }
+}
+
+#[test]
+fn an_empty_json_array_loses_no_row_unsaid() {
+    let dir = workdir()
+        .file("tags", "{\"a\":1,\"tags\":[]}\n{\"a\":2,\"tags\":[\"x\"],\"data\":[]}\n")
+        .file("batches", "{\"n\":1,\"data\":[]}\n{\"n\":2,\"data\":[{\"a\":1}]}\n");
+    dir.run("run tags").ok().says(&["2 rows", "by   a\n"]);
+    dir.run("run batches").ok().says(&["1 row of", "no row for 1 line"]);
+}
+
+#[test]
+fn each_reading_has_its_own_fields_and_those_of_its_line() {
+    let line =
+        |base| format!("{{\"base\":{base},\"data\":[{{\"a\":1}},{{\"a\":20}},{{\"a\":3}}]}}\n");
+    let dir = workdir().file("log", line(100) + &line(5000));
+    let outcome = dir.run_on("log", "run - -k 6 --emit final --format jsonl").ok();
+    let scores = (1..=6).map(|row| outcome.answers("score")[0][&row]).collect::<Vec<_>>();
+    assert_eq!(scores, [101.0, 120.0, 103.0, 5001.0, 5020.0, 5003.0]);
 }

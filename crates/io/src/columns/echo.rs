@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::kind::{CALENDAR_PARTS, Kind, is_time_name, plain_name};
+use super::kind::{CALENDAR_PARTS, plain_name};
 use crate::input::Record;
 
 /// Which fields are echoed.
@@ -92,34 +92,4 @@ fn unpack(mut attachment: &[u8]) -> impl Iterator<Item = Cow<'_, str>> {
         attachment = rest;
         Some(String::from_utf8_lossy(text))
     })
-}
-
-/// The fields that obviously say when a row was measured: a date and a time, a timestamp, or the
-/// parts of a calendar.
-pub(super) fn obvious_time(header: &[String], kinds: &[Kind]) -> Vec<usize> {
-    let find = |kind: Kind, names: &[&str], taken: &[usize]| {
-        let fits = |&field: &usize| {
-            kinds[field] == kind
-                && !taken.contains(&field)
-                && names.contains(&&*plain_name(&header[field]))
-        };
-        (0..kinds.len()).find(fits)
-    };
-    if let (Some(date), Some(time)) =
-        (find(Kind::Time, &["date"], &[]), find(Kind::Time, &["time"], &[]))
-    {
-        return vec![date, time];
-    }
-    // InfluxDB's `_start` and `_stop` come before its `_time`.
-    let times = (0..kinds.len()).filter(|&field| kinds[field] == Kind::Time);
-    if let Some(timestamp) = times.min_by_key(|&field| !is_time_name(&header[field])) {
-        return vec![timestamp];
-    }
-    let mut parts = Vec::new();
-    while let Some(field) =
-        CALENDAR_PARTS.get(parts.len()).and_then(|names| find(Kind::Calendar, names, &parts))
-    {
-        parts.push(field);
-    }
-    if parts.len() >= 3 { parts } else { Vec::new() }
 }

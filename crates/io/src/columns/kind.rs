@@ -70,7 +70,7 @@ impl fmt::Display for Kind {
 }
 
 /// The lower-case words of a name: `Sensor_ID` has `sensor` and `id`.
-fn words(name: &str) -> Vec<String> {
+pub(super) fn words(name: &str) -> Vec<String> {
     let words = name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
     words.map(str::to_lowercase).collect()
 }
@@ -122,8 +122,11 @@ pub(super) fn kind_of<'a>(
     let is_whole = uncertain == 0 && numbers.iter().all(|number| number.fract() == 0.0);
     let is_epoch =
         has_time_word(name) && numbers.first().is_some_and(|&first| first >= EARLIEST_EPOCH);
+    // A spreadsheet turns the odd number into a date, which must not take its column along.
+    let has_dates =
+        texts.len() > numbers.len() && texts.first().is_some_and(|text| looks_like_date(text));
 
-    if is_time_name(name) || is_epoch || texts.first().is_some_and(|text| looks_like_date(text)) {
+    if is_time_name(name) || is_epoch || has_dates {
         Kind::Time
     } else if texts.len() > numbers.len() + uncertain || (is_empty && NOTE_NAMES.contains(&&*plain))
     {
@@ -180,7 +183,7 @@ fn is_counter(name: &str, words: &[String], numbers: &[f64]) -> bool {
 }
 
 /// Whether it starts like `2013-03-01`, `16/12/2006` or `1.3.2013`.
-fn looks_like_date(text: &[u8]) -> bool {
+pub(super) fn looks_like_date(text: &[u8]) -> bool {
     let date = text.split(|byte| b" T".contains(byte)).next().unwrap_or_default();
     b"-/.".iter().any(|separator| {
         let parts: Vec<_> = date.split(|byte| byte == separator).collect();
@@ -218,6 +221,7 @@ mod tests {
             ("time_hour", "2013-02-01T10:00:00Z", Kind::Time),
             ("wd", "NNW,NA,E", Kind::Text),
             ("temp", "oops,20.5,21", Kind::Measurement),
+            ("temp", "20.5,01.05.2024,21", Kind::Measurement),
             ("gust", "NA,", Kind::Empty),
         ] {
             assert_eq!(kind(name, cells), expected, "{name}: {cells}");

@@ -7,6 +7,7 @@ mod named;
 mod other_file;
 mod resumed;
 mod valid;
+mod when;
 
 use std::borrow::Cow;
 
@@ -95,7 +96,12 @@ impl Layout {
                 .filter(|kind| **kind == Kind::Counter)
                 .for_each(|kind| *kind = Kind::Measurement);
         }
-        let time = if time.is_empty() { echo::obvious_time(header, &kinds) } else { time };
+        let time = if time.is_empty() { when::obvious_time(table, &kinds) } else { time };
+        for &field in &time {
+            if kinds[field] != Kind::Calendar {
+                kinds[field] = Kind::Time;
+            }
+        }
 
         let is_inferred = rest.is_some();
         let (mut numbers, mut passed_over) = (Vec::new(), Vec::new());
@@ -240,7 +246,7 @@ fn may_vary(table: &Table, field: usize) -> bool {
 
 /// The fields that obviously say when a row of `table` was measured.
 pub(crate) fn obvious_time_of(table: &Table, missing: &[String]) -> Vec<usize> {
-    echo::obvious_time(table.header(), &kinds(table, missing))
+    when::obvious_time(table, &kinds(table, missing))
 }
 
 fn kinds(table: &Table, missing: &[String]) -> Vec<Kind> {

@@ -34,6 +34,12 @@ impl Filter {
         settings.filter.iter().try_for_each(|text| parse(text).map(drop))
     }
 
+    /// The columns that the conditions name.
+    pub(crate) fn columns(settings: &Settings) -> impl Iterator<Item = String> {
+        let conditions = settings.filter.iter().flat_map(|text| parse(text).unwrap_or_default());
+        conditions.flatten().map(|comparison| comparison.column)
+    }
+
     pub(crate) fn new(
         table: &mut Table,
         settings: &Settings,
@@ -41,7 +47,12 @@ impl Filter {
     ) -> Result<Self, Error> {
         let mut test = |Comparison { column, accepts, value }| {
             let field = crate::columns::find_for_flag(table, "--where", &column, notify)?;
-            let value = match CellReader::new(table, field, &[]).read(value.as_bytes()) {
+            // In a flag a point is a decimal mark, however the file writes numbers.
+            let cell = match value.parse() {
+                Ok(number) if f64::is_finite(number) => Ok(Cell::Value(number)),
+                _ => CellReader::new(table, field, &[]).read(value.as_bytes()),
+            };
+            let value = match cell {
                 Ok(Cell::Value(number)) if number.is_nan() => Value::Missing,
                 Ok(Cell::Value(number)) => Value::Number(number),
                 _ => TimeBound::new(&value, table, field, settings)?

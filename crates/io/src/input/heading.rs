@@ -146,7 +146,7 @@ impl Search<'_> {
                 break;
             }
             let is_new = names.as_ref().is_none_or(|names| {
-                let is_other = cells.filled() > names.filled()
+                let is_other = cells.reach() > names.reach()
                     || cells.delimiter != names.delimiter
                     || next.looks.first() == Some(&Look::Data);
                 is_other && !cells.record.field(0).eq_ignore_ascii_case(names.record.field(0))

@@ -96,7 +96,7 @@ impl<'a> Fields<'a> {
         // So does any array in a column of single values, which would otherwise pass for a hole.
         let is_column = || self.names.has(&format!("{}{key}", self.path));
         let is_nested = value.starts_with('{')
-            || inner.is_some_and(|it| it == b'{' || !b"[]".contains(&it) && !is_column());
+            || inner.is_some_and(|it| it == b'{' || it != b'[' && !is_column());
         let taken = if is_nested {
             let _ = write!(self.path, "{key}.");
             self.visit(value.as_bytes(), inner.is_none())

@@ -19,6 +19,10 @@ pub(super) struct JsonLines {
     pending: Option<Pending>,
     /// The key of the first array of readings.
     pub(super) batch_key: Option<String>,
+    /// Whether a line has been a row by itself.
+    has_plain_rows: bool,
+    /// The lines that gave no row, since their array of readings was empty.
+    empty_batches: u64,
 }
 
 struct Pending {
@@ -43,14 +47,33 @@ pub(super) fn is_remark(line: &[u8]) -> bool {
 
 impl JsonLines {
     pub(super) fn new(lines: Lines) -> Self {
-        Self { lines, names: Names::default(), pending: None, batch_key: None }
+        Self {
+            lines,
+            names: Names::default(),
+            pending: None,
+            batch_key: None,
+            has_plain_rows: false,
+            empty_batches: 0,
+        }
+    }
+
+    /// The form, and then whatever else has been found so far.
+    pub(super) fn describe(&self) -> Vec<String> {
+        let batches = self.batch_key.iter().filter(|key| !key.is_empty());
+        let batches = batches.map(|key| format!("a row for each of {key:?}"));
+        let empty = match self.empty_batches {
+            0 => None,
+            1 => Some("no row for 1 line with an empty array of readings".to_owned()),
+            lines => Some(format!("no row for {lines} lines with an empty array of readings")),
+        };
+        ["JSON Lines".to_owned()].into_iter().chain(batches).chain(empty).collect()
     }
 
     pub(super) fn read(&mut self, record: &mut Record) -> Result<bool, Error> {
         loop {
             if let Some(Pending { shared, batch, readings }) = &mut self.pending {
                 if let Some(reading) = readings.next() {
-                    record.clone_from(shared);
+                    record.revert_to(shared);
                     let read = Fields::new(&mut self.names, record).read_reading(batch, reading);
                     return read.map(|()| true).map_err(|refusal| self.error(refusal));
                 }
@@ -74,11 +97,20 @@ impl JsonLines {
                     .or_else(|refusal| with_quoted_words(line).map_or(Err(refusal), |it| read(&it)))
             });
             let Some(batch) = batch.map_err(|refusal| self.error(refusal))? else {
+                self.has_plain_rows = true;
                 return Ok(true);
             };
-            self.batch_key.get_or_insert_with(|| batch.key.clone());
             let readings: Vec<&RawValue> = serde_json::from_str(&batch.array)
                 .map_err(|error| self.error(Refusal::Syntax(error)))?;
+            if readings.is_empty() {
+                // Where each line has been a row, an empty `data` is a field like any other.
+                if self.has_plain_rows && self.batch_key.is_none() && !batch.key.is_empty() {
+                    return Ok(true);
+                }
+                self.empty_batches += 1;
+                continue;
+            }
+            self.batch_key.get_or_insert_with(|| batch.key.clone());
             let place = |reading: &&RawValue| {
                 let start = reading.get().as_ptr().addr() - batch.array.as_ptr().addr();
                 start..start + reading.get().len()

@@ -105,6 +105,9 @@ impl Cells {
 }
 
 fn is_unit(text: &[u8]) -> bool {
+    if FORMULA_ERRORS.contains(&text) {
+        return false;
+    }
     let text = String::from_utf8_lossy(text).to_lowercase();
     match text.as_bytes() {
         [b'(', .., b')'] | [b'[', .., b']'] => true,
@@ -121,6 +124,10 @@ fn is_unit(text: &[u8]) -> bool {
         }
     }
 }
+
+/// What a spreadsheet writes for a formula that failed.
+const FORMULA_ERRORS: [&[u8]; 6] =
+    [b"#DIV/0!", b"#VALUE!", b"#REF!", b"#NUM!", b"#NAME?", b"#NULL!"];
 
 /// The bytes that a [`comment`] may start with.
 pub(super) const COMMENT_STARTS: [u8; 3] = *b"#/`";
@@ -139,6 +146,7 @@ pub(super) fn comment(line: &[u8]) -> Option<&[u8]> {
     let is_set_aside =
         Look::of(&first[1..]) == Look::Data && !first[1..].iter().all(u8::is_ascii_digit);
     let is_row = cells.looks[0] == Look::Hole
+        || FORMULA_ERRORS.contains(&first)
         || (cells.delimiter != SPACES && cells.count(Look::Data) > 0 && !is_set_aside);
     // A column may be called `#`.
     (!is_row && first != b"#").then_some(text)

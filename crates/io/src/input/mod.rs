@@ -38,6 +38,7 @@ pub use self::source::Progress;
 pub(crate) use self::source::Source;
 use self::tally::Tally;
 pub use self::tally::Tolerated;
+use crate::columns::{is_time_name, means_no_value};
 use crate::{Decimal, Error, Notify, Settings};
 
 /// The rows of a file that say what its columns hold, unless fewer take so many bytes.
@@ -128,8 +129,21 @@ impl Table {
         }
         let fields = 0..self.header().len();
         self.evidence = fields.map(|field| Evidence::of(self.sample_of(field))).collect();
-        self.all_evidence = self.evidence.iter().copied().fold(Evidence::default(), Evidence::and);
+        let shown = (0..self.evidence.len()).map(|field| self.evidence_for_others(field));
+        self.all_evidence = shown.fold(Evidence::default(), Evidence::and);
         Ok(self)
+    }
+
+    /// What `field` shows of the other columns' marks. A version `1.2` among words shows nothing, and
+    /// neither does a time `10.30`.
+    fn evidence_for_others(&self, field: usize) -> Evidence {
+        let values = self.sample_of(field).filter(|text| !means_no_value(text));
+        let numbers = values.clone().filter(|text| Notation::Either.read(text) != Ok(None));
+        let own = self.evidence[field];
+        if own.notation().is_none() || 2 * numbers.count() < values.count() {
+            return Evidence::default();
+        }
+        Evidence { point: own.point && !is_time_name(&self.header()[field]), ..own }
     }
 
     /// Fills `record` with the next one, or returns `false` at the end.
@@ -227,12 +241,12 @@ impl Table {
         let mut facts = self.parser.describe();
         let has_commas = self.decimal.map_or(self.all_evidence.comma, |it| it == Decimal::Comma);
         facts.extend(has_commas.then(|| "decimal commas".to_owned()));
-        let has_points = |field: usize| {
-            self.evidence[field].doubtful_point && self.notation(field) == Notation::Comma
+        let thousands = |(field, own): (usize, &Evidence)| match self.notation(field) {
+            Notation::Comma if own.doubtful_point => Some("thousands points".to_owned()),
+            Notation::Point if own.doubtful_comma => Some("thousands commas".to_owned()),
+            _ => None,
         };
-        facts.extend(
-            (0..self.evidence.len()).any(has_points).then(|| "thousands points".to_owned()),
-        );
+        facts.extend(self.evidence.iter().enumerate().find_map(thousands));
         facts.extend(self.wrappings.iter().rev().map(|&wrapping| wrapping.to_owned()));
         facts.join(", ")
     }

@@ -1,6 +1,7 @@
 use std::borrow::Cow;
 
 use rustc_hash::FxHashMap;
+use topk_ids::Schema;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::limits::MAX_COLUMNS;
@@ -19,6 +20,8 @@ pub(crate) fn composed(text: &[u8]) -> Cow<'_, str> {
 pub(super) struct Names {
     header: Vec<String>,
     fields: FxHashMap<String, usize>,
+    /// The fields whose names are a flag's or a rule's, and have not appeared.
+    expected: Vec<usize>,
 }
 
 impl Names {
@@ -34,16 +37,33 @@ impl Names {
     /// The field that `name` fills, which is added if it is new; `None` if there are too many.
     #[inline]
     pub(super) fn field_of(&mut self, name: &str) -> Option<usize> {
-        if let Some(&field) = self.fields.get(name) {
-            return Some(field);
-        }
-        let (field, name) = (self.header.len(), composed(name.as_bytes()).into_owned());
+        self.fields.get(name).copied().or_else(|| self.field_of_new(name))
+    }
+
+    fn field_of_new(&mut self, name: &str) -> Option<usize> {
+        let name = composed(name.as_bytes()).into_owned();
         if let Some(&field) = self.fields.get(&name) {
             return Some(field);
         }
+        let new = Schema::new([&name]);
+        let is_meant = |&field: &usize| new.position(&self.header[field]).is_some();
+        let field = match self.expected.iter().position(is_meant) {
+            Some(nth) => self.expected.remove(nth),
+            None => self.push(&name)?,
+        };
+        self.fields.insert(name, field);
+        Some(field)
+    }
+
+    /// Adds a field for the first new name that `name` matches, as it would match in a header.
+    pub(super) fn expect(&mut self, name: &str) -> Option<usize> {
+        self.push(&composed(name.as_bytes())).inspect(|&field| self.expected.push(field))
+    }
+
+    fn push(&mut self, name: &str) -> Option<usize> {
+        let field = self.header.len();
         (field < MAX_COLUMNS).then(|| {
-            self.fields.insert(name.clone(), field);
-            self.header.push(name);
+            self.header.push(name.to_owned());
             field
         })
     }

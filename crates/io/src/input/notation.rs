@@ -86,10 +86,12 @@ fn with_mark(text: &[u8], mark: char) -> Option<f64> {
 /// Which decimal marks some cells prove to be in use.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Evidence {
-    point: bool,
+    pub(super) point: bool,
     pub(super) comma: bool,
     /// Whether a cell such as `1.234` was met.
     pub(super) doubtful_point: bool,
+    /// Whether a cell such as `1,234` was met.
+    pub(super) doubtful_comma: bool,
 }
 
 impl Evidence {
@@ -105,6 +107,7 @@ impl Evidence {
                     point: point && !comma,
                     comma: comma && !point,
                     doubtful_point,
+                    doubtful_comma: point && comma && text.contains(&b','),
                 });
             }
         }
@@ -116,6 +119,7 @@ impl Evidence {
             point: self.point || other.point,
             comma: self.comma || other.comma,
             doubtful_point: self.doubtful_point || other.doubtful_point,
+            doubtful_comma: self.doubtful_comma || other.doubtful_comma,
         }
     }
 

@@ -117,6 +117,7 @@ fn guarded<T>(name: &str, read: impl FnOnce() -> Result<T, ParquetError>) -> Res
         Ok(Err(cause)) => cause.to_string(),
         Err(_) => "it is damaged, or has a column of an unknown type".to_owned(),
     };
-    let remedy = "copy it again, or write it with Snappy, zstd, gzip or no compression";
+    let remedy =
+        "copy it again, or write it with Snappy, zstd, gzip, LZ4, Brotli or no compression";
     Err(Error::data(name, format_args!("cannot read it as Parquet: {cause}; {remedy}")))
 }

@@ -77,8 +77,8 @@ impl Parser {
     /// Makes room for a field that has not appeared, if the format lets it.
     pub(super) fn expect(&mut self, name: &str) -> Option<usize> {
         match self {
-            Self::JsonLines(parser) => parser.names.field_of(name),
-            Self::Long(parser) if parser.is_open() => parser.readings.names.field_of(name),
+            Self::JsonLines(parser) => parser.names.expect(name),
+            Self::Long(parser) if parser.is_open() => parser.readings.names.expect(name),
             _ => None,
         }
     }
@@ -96,11 +96,7 @@ impl Parser {
     pub(super) fn describe(&self) -> Vec<String> {
         let (mut facts, lines) = match self {
             Self::Delimited(parser) => (parser.describe(), &parser.lines),
-            Self::JsonLines(parser) => {
-                let batches = parser.batch_key.iter().filter(|key| !key.is_empty());
-                let batches = batches.map(|key| format!("a row for each of {key:?}"));
-                (["JSON Lines".to_owned()].into_iter().chain(batches).collect(), &parser.lines)
-            }
+            Self::JsonLines(parser) => (parser.describe(), &parser.lines),
             Self::Parquet(_) => return vec!["Parquet".to_owned()],
             Self::Long(parser) => {
                 return [parser.readings.table.parser.describe(), vec![parser.describe()]].concat();

@@ -35,6 +35,17 @@ impl Record {
         self.own_lines.clear();
     }
 
+    /// Makes it a copy of `base`. A record of the same line is `base` with fields added, so the text,
+    /// which may be far longer than those, is not copied again.
+    pub(super) fn revert_to(&mut self, base: &Self) {
+        if self.line == base.line {
+            self.text.truncate(base.text.len());
+            self.spans.clone_from(&base.spans);
+        } else {
+            self.clone_from(base);
+        }
+    }
+
     #[inline]
     pub(super) fn set(&mut self, field: usize, text: &[u8]) {
         if self.spans.len() <= field {

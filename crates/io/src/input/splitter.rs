@@ -117,7 +117,22 @@ impl Splitter {
         record.spans.extend(
             self.ends[..*fields].iter().map(|&end| std::mem::replace(&mut start, end)..end),
         );
+        if memchr::memchr(b'"', &record.text[..*length]).is_some() {
+            unquote_padded(record);
+        }
         true
+    }
+}
+
+/// The CSV reader takes quotes for text where a space comes first, as in `1.5, "2.5"`.
+#[cold]
+fn unquote_padded(record: &mut Record) {
+    for span in &mut record.spans {
+        let text = record.text[span.clone()].trim_ascii_end();
+        if let ([b' ', ..], [b'"', inner @ .., b'"']) = (text, text.trim_ascii_start()) {
+            let end = span.start + text.len() - 1;
+            *span = end - inner.len()..end;
+        }
     }
 }
 

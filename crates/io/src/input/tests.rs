@@ -1,7 +1,9 @@
 use std::io::{self, Cursor, Read};
 use std::sync::Arc;
 
+use parquet::basic::Compression;
 use parquet::data_type::{DoubleType, Int64Type};
+use parquet::file::properties::WriterProperties;
 use parquet::file::writer::SerializedFileWriter;
 use parquet::schema::parser::parse_message_type;
 use proptest::prelude::*;
@@ -59,9 +61,14 @@ fn grids() -> impl Strategy<Value = Grid> {
 }
 
 fn parquet_file() -> Vec<u8> {
+    parquet_with(Compression::UNCOMPRESSED)
+}
+
+fn parquet_with(compression: Compression) -> Vec<u8> {
     let schema = "message log { required int64 time (TIMESTAMP(NANOS,false)); required group air { optional double temp; } }";
     let schema = Arc::new(parse_message_type(schema).unwrap());
-    let mut file = SerializedFileWriter::new(Vec::new(), schema, Arc::default()).unwrap();
+    let properties = Arc::new(WriterProperties::builder().set_compression(compression).build());
+    let mut file = SerializedFileWriter::new(Vec::new(), schema, properties).unwrap();
     let mut group = file.next_row_group().unwrap();
     let mut column = group.next_column().unwrap().unwrap();
     column.typed::<Int64Type>().write_batch(&[0, 1_500_000_000], None, None).unwrap();
@@ -77,7 +84,18 @@ fn parquet_file() -> Vec<u8> {
 fn parquet_has_times_groups_and_nulls() {
     let expected =
         [["time", "air.temp"], ["1970-01-01T00:00:00", "-20.5"], ["1970-01-01T00:00:01.5", ""]];
-    assert_eq!(read(&parquet_file(), 7, true, &Settings::default()).unwrap(), expected);
+    for compression in [
+        Compression::UNCOMPRESSED,
+        Compression::SNAPPY,
+        Compression::GZIP(Default::default()),
+        Compression::ZSTD(Default::default()),
+        Compression::BROTLI(Default::default()),
+        Compression::LZ4,
+        Compression::LZ4_RAW,
+    ] {
+        let grid = read(&parquet_with(compression), 7, true, &Settings::default());
+        assert_eq!(grid.unwrap(), expected, "{compression:?}");
+    }
 }
 
 #[test]

@@ -100,7 +100,12 @@ impl Form {
         };
         let exceeds_12 =
             |part: usize| written().any(|it| !it.is_plain() && it.date[part].value > 12);
-        let may_start_with_year = first.separator == b'-' && first.date[2].digits < 4;
+        // From 24/05/01 to 24/05/02 is likelier a day than a year.
+        let varies = |part: usize| {
+            written().any(|it| !it.is_plain() && it.date[part].value != first.date[part].value)
+        };
+        let may_start_with_year =
+            first.date[2].digits < 4 && (first.separator == b'-' || !varies(0) && varies(2));
         Ok(Self::Calendar(match (exceeds_12(0), exceeds_12(1)) {
             (false, true) => DateOrder::Mdy,
             (true, false) if !may_start_with_year => DateOrder::Dmy,
@@ -232,6 +237,9 @@ mod tests {
             ("2025-06-29T14:04:46.074823588Z", "2025-06-29T14:04:46.074823588+00"),
             ("2013-03-01 07:05-0430", "2013-03-01T07:05:00-04:30"),
             ("2013-03-01T07:05:00+01:00[Europe/Berlin]", "2013-03-01T07:05:00+01"),
+            ("2024-05-01_10-30-15", "2024-05-01T10:30:15"),
+            ("2024-05-01T10-30-15-0400", "2024-05-01T10:30:15-04"),
+            ("31/12/23|01/01/24", "2023-12-31T00:00:00"),
             ("2013 3 1 7", "2013-03-01T07:00:00"),
             ("2013-02-28 24:00", "2013-03-01T00:00:00"),
             ("10/03/2004 18.00.00|13/03/2004 00.00.00", "2004-03-10T18:00:00"),
@@ -259,7 +267,13 @@ mod tests {
 
     #[test]
     fn what_is_unclear_is_not_guessed() {
-        for times in ["03/04/2021|04/04/2021", "21-06-15", "46091.5", "13/01/2020|01/13/2020"] {
+        for times in [
+            "03/04/2021|04/04/2021",
+            "21-06-15",
+            "24/05/01|24/05/02",
+            "46091.5",
+            "13/01/2020|01/13/2020",
+        ] {
             assert!(first_of(times).unwrap_err().contains("--time-format"), "{times}");
         }
         for times in

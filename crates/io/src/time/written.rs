@@ -45,6 +45,8 @@ pub(super) struct Written {
     pub(super) weekday: Option<usize>,
     clock: [i64; 3],
     clock_parts: usize,
+    /// Whether a dash follows the hour, so that the next one starts the seconds and no offset.
+    has_dashed_clock: bool,
     nanos: i32,
     is_afternoon: Option<bool>,
     pub(super) offset: Option<Offset>,
@@ -58,6 +60,11 @@ impl Written {
                 b'0'..=b'9' => written.take_number(text)?,
                 b'a'..=b'z' | b'A'..=b'Z' => written.take_word(text)?,
                 b'.' | b',' if written.clock_parts == 3 => written.take_fraction(rest)?,
+                b'-' if written.clock_parts == 1 && written.offset.is_none() => {
+                    written.has_dashed_clock = true;
+                    rest
+                }
+                b'-' if written.clock_parts == 2 && written.has_dashed_clock => rest,
                 b'+' | b'-' if written.clock_parts >= 2 || written.offset.is_some() => {
                     written.take_offset(*first == b'-', rest)?
                 }

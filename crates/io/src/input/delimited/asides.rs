@@ -13,7 +13,7 @@ impl Delimited {
     pub(super) fn is_aside(&mut self) -> bool {
         let line = self.lines.current();
         let is_key = || self.heading.first_cell.starts_with(b"#") && !line.starts_with(b"# ");
-        if comment(line).is_some() && !is_key() {
+        if !is_key() && comment(line).is_some() {
             self.comments += 1;
             return true;
         }

@@ -3,11 +3,14 @@
 mod gathered;
 mod roles;
 
+use topk_ids::Schema;
+
 use self::gathered::Gathered;
 use self::roles::Roles;
 use super::names::Names;
 use super::{Record, Table};
 use crate::columns::weighted_name;
+use crate::filter::Filter;
 use crate::limits::too_many_columns;
 use crate::{Error, Notify, Settings};
 
@@ -20,9 +23,11 @@ pub(super) struct Long {
     /// The number of the row that is being put together, and for each field of the last that had it.
     number: u64,
     last_rows: Vec<u64>,
-    /// The sensors that `--weights` names, and the field of each once it has appeared. A feed's row
-    /// that has them all need not wait for the next time.
+    /// The sensors that flags name, and the field of each once it has appeared. A feed's row that has
+    /// them all need not wait for the next time.
     awaited: Vec<(String, Option<usize>)>,
+    /// The last row, if it did not wait.
+    answered: Option<Record>,
 }
 
 /// The lines of a long table, each with the field that its sensor has in a row.
@@ -56,7 +61,7 @@ impl Long {
         let is_feed = table.progress().is_feed();
         let mut readings = Readings { table, roles, names, current: Record::default(), field: 0 };
         let gathered = (!is_feed).then(|| Gathered::read(&mut readings, settings)).transpose()?;
-        let awaited = settings.weights.iter().map(|item| (weighted_name(item).to_owned(), None));
+        let awaited = awaited(&readings.names, settings).into_iter().map(|name| (name, None));
         Ok(Ok(Self {
             readings,
             gathered,
@@ -64,6 +69,7 @@ impl Long {
             number: 0,
             last_rows: Vec::new(),
             awaited: awaited.collect(),
+            answered: None,
         }))
     }
 
@@ -87,12 +93,15 @@ impl Long {
         while std::mem::take(&mut self.is_held) || self.readings.advance()? {
             let readings = &self.readings;
             self.last_rows.resize(readings.names.header().len(), 0);
+            if self.is_left_over() {
+                self.last_rows[readings.field] = self.number - 1;
+                continue;
+            }
+            self.answered = None;
             if !std::mem::replace(&mut is_started, true) {
                 row.restart(readings.current.line);
                 readings.shared().enumerate().for_each(|(field, text)| row.set(field, text));
-            } else if !readings.shared().enumerate().all(|(field, text)| row.field(field) == text)
-                || self.last_rows[readings.field] == self.number
-            {
+            } else if !readings.belongs_to(row) || self.last_rows[readings.field] == self.number {
                 self.is_held = true;
                 break;
             }
@@ -100,22 +109,41 @@ impl Long {
             self.last_rows[readings.field] = self.number;
             row.own_lines.push((readings.field, readings.current.line));
             if self.is_complete() {
+                self.answered = Some(row.clone());
                 break;
             }
         }
         Ok(is_started)
     }
 
+    /// Whether the current reading is of the last row, which had no use for it and did not wait.
+    fn is_left_over(&self) -> bool {
+        self.answered.as_ref().is_some_and(|row| self.readings.belongs_to(row))
+            && self.last_rows[self.readings.field] != self.number - 1
+    }
+
     fn is_complete(&mut self) -> bool {
         let Readings { names, field, .. } = &self.readings;
         if self.awaited.iter().any(|awaited| awaited.1.is_none()) {
-            let sensor = topk_ids::Schema::new([&names.header()[*field]]);
+            let sensor = Schema::new([&names.header()[*field]]);
             let appeared = self.awaited.iter_mut().filter(|it| sensor.position(&it.0).is_some());
             appeared.for_each(|awaited| awaited.1 = Some(*field));
         }
         let is_there = |field: usize| self.last_rows[field] == self.number;
         !self.awaited.is_empty() && self.awaited.iter().all(|it| it.1.is_some_and(is_there))
     }
+}
+
+/// The sensors that are all a row needs, beside the `shared` columns; none if that is not known.
+fn awaited(shared: &Names, settings: &Settings) -> Vec<String> {
+    let Settings { weights, show, key, group_by, rules, .. } = settings;
+    if weights.is_empty() || rules.is_some() {
+        return Vec::new();
+    }
+    let shared = Schema::new(shared.header());
+    let ranked = weights.iter().map(|item| weighted_name(item).to_owned());
+    let others = show.iter().chain(key).chain(group_by).cloned().chain(Filter::columns(settings));
+    ranked.chain(others).filter(|name| shared.position(name).is_none()).collect()
 }
 
 impl Readings {
@@ -142,6 +170,10 @@ impl Readings {
 
     fn shared(&self) -> impl Iterator<Item = &[u8]> {
         self.roles.shared.iter().map(|&field| self.current.field(field))
+    }
+
+    fn belongs_to(&self, row: &Record) -> bool {
+        self.shared().enumerate().all(|(field, text)| row.field(field) == text)
     }
 
     fn value(&self) -> &[u8] {

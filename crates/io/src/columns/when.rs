@@ -1,0 +1,61 @@
+//! Which columns hold a row's time, where `--time` does not say.
+
+use super::kind::{CALENDAR_PARTS, Kind, is_time_name, looks_like_date, plain_name, words};
+use crate::input::Table;
+
+/// Words in the name of a column with the time of day.
+const CLOCK_WORDS: [&str; 9] =
+    ["time", "clock", "hour", "zeit", "uhrzeit", "heure", "hora", "ora", "tijd"];
+
+/// The fields that obviously say when a row was measured: a date and a time, a timestamp, or the
+/// parts of a calendar.
+pub(super) fn obvious_time(table: &Table, kinds: &[Kind]) -> Vec<usize> {
+    let header = table.header();
+    let find = |kind: Kind, names: &[&str], taken: &[usize]| {
+        let fits = |&field: &usize| {
+            kinds[field] == kind
+                && !taken.contains(&field)
+                && names.contains(&&*plain_name(&header[field]))
+        };
+        (0..kinds.len()).find(fits)
+    };
+    if let (Some(date), Some(time)) =
+        (find(Kind::Time, &["date"], &[]), find(Kind::Time, &["time"], &[]))
+    {
+        return vec![date, time];
+    }
+    // InfluxDB's `_start` and `_stop` come before its `_time`.
+    let times = (0..kinds.len()).filter(|&field| kinds[field] == Kind::Time);
+    if let Some(timestamp) = times.min_by_key(|&field| !is_time_name(&header[field])) {
+        return [vec![timestamp], clock_beside(table, timestamp)].concat();
+    }
+    let mut parts = Vec::new();
+    while let Some(field) =
+        CALENDAR_PARTS.get(parts.len()).and_then(|names| find(Kind::Calendar, names, &parts))
+    {
+        parts.push(field);
+    }
+    if parts.len() >= 3 { parts } else { Vec::new() }
+}
+
+/// If the field `date` holds dates alone, the fields right after it that hold the time of day.
+fn clock_beside(table: &Table, date: usize) -> Vec<usize> {
+    // A row without a date says nothing of its clock.
+    let dated = || table.sample().filter(|record| !record.field(date).is_empty());
+    let all = |field: usize, fits: fn(&[u8]) -> bool| dated().all(|it| fits(it.field(field)));
+    let name = |field: usize| table.header().get(field).map_or("", String::as_str);
+    if !all(date, |text| looks_like_date(text) && !text.iter().any(|byte| b" T".contains(byte))) {
+        return Vec::new();
+    }
+    let is_clock = |text: &[u8]| matches!(text, [_, b':', _, ..] | [_, _, b':', _, ..]);
+    let has_clock_word = words(name(date + 1)).iter().any(|word| CLOCK_WORDS.contains(&&**word));
+    if has_clock_word && all(date + 1, is_clock) {
+        return vec![date + 1];
+    }
+    // A short name, such as `min`, may be that of a reading.
+    let is_part = |(field, names): &(usize, &&[&str])| {
+        names[0] == plain_name(name(*field))
+            && all(*field, |text| matches!(text, [b'0'..=b'9'] | [b'0'..=b'9', b'0'..=b'9']))
+    };
+    (date + 1..).zip(&CALENDAR_PARTS[3..]).take_while(is_part).map(|part| part.0).collect()
+}
