@@ -22,6 +22,9 @@ pub fn split_list(text: &str) -> Vec<String> {
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
     use super::*;
 
     #[test]
@@ -29,5 +32,15 @@ mod tests {
         assert_eq!(split_list("a=1, CO(GT)=-0.5"), ["a=1", "CO(GT)=-0.5"]);
         assert_eq!(split_list(r#""Temp, C"=2,b"#), ["Temp, C=2", "b"]);
         assert_eq!(split_list(r#"own(a: 1, b: ")"),top"#), [r#"own(a: 1, b: ")")"#, "top"]);
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+        #[test]
+        fn quoted_items_are_read_back(items in prop::collection::vec("[aé,()=]([aé,()= ]{0,5}b)?", 1..5)) {
+            let quoted: Vec<_> = items.iter().map(|item| format!("\"{item}\"")).collect();
+            prop_assert_eq!(split_list(&quoted.join(" , ")), items);
+        }
     }
 }

@@ -88,6 +88,9 @@ impl From<Length> for Written {
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
     use super::*;
 
     #[test]
@@ -106,6 +109,17 @@ mod tests {
         }
         for refused in ["", "-5", "-5m", "1.5", "1mo", "1M", "soon"] {
             assert_eq!(again(refused), None, "{refused}");
+        }
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+        #[test]
+        fn any_length_is_read_back(count: u64, shift in 0..64) {
+            for extent in [Extent::Rows(count >> shift), Duration::from_nanos(count >> shift).into()] {
+                prop_assert_eq!(Length(extent).to_string().parse(), Ok(Length(extent)));
+            }
         }
     }
 }
