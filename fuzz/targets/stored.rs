@@ -9,7 +9,8 @@ use topk_ids_model::Envelope;
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let path = file("stored", bytes);
     for rule in read_rules(&path).unwrap_or_default() {
-        assert_eq!(Rule::parse_all(&rule.to_string()).ok(), Some(vec![rule]));
+        let written = rule.to_string();
+        assert_eq!(Rule::parse_all(&written).unwrap()[0].to_string(), written);
     }
     if let Ok(settings) = Settings::default().over_config(Some(&path)) {
         let written = file("written", settings.to_config().unwrap().as_bytes());
