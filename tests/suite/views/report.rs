@@ -191,7 +191,8 @@ fn after_a_restart_a_group_with_no_new_row_keeps_its_answer() {
 #[test]
 fn a_page_that_cannot_be_written_is_an_error_however_the_run_ended() {
     let dir = greenhouse().file("bad.csv", "a\n1\n2\noops\n9\n");
-    dir.run("run bad.csv --report /dev/full").fails(1, &["line 4", "/dev/full: cannot write"]);
+    let both = dir.run("run bad.csv --report /dev/full");
+    assert_eq!(both.says(&["line 4", "error: /dev/full: cannot write"]).status, Some(1));
 
     let (_, closed) = std::io::pipe().unwrap();
     let mut run = dir.command(&format!("{RUN} --report /dev/full"));
