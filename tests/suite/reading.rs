@@ -162,16 +162,38 @@ fn a_name_that_appears_late_in_a_pipe_matches_as_in_a_file() {
 }
 
 #[test]
+fn a_name_that_gets_a_rival_in_a_pipe_is_mentioned() {
+    let dir = workdir()
+        .file("json", "{\"a\":1}\n{\"a\":1,\"cpu\":{\"temp\":70},\"temp\":5}\n")
+        .file("long", "time,sensor,value\n1,a,1\n1,cpu.temp,70\n1,temp,5\n")
+        .file("exact", "{\"a\":1,\"temp\":5}\n{\"a\":1,\"cpu\":{\"temp\":70}}\n");
+    for file in ["json", "long"] {
+        dir.run_on(file, "run - --weights a,temp").ok().says(&["\"temp\" stays with \"cpu.temp\""]);
+    }
+    assert!(!dir.run_on("exact", "run - --weights a,temp").ok().stderr.contains("stays with"));
+}
+
+#[test]
+fn an_array_under_a_name_that_appears_late_is_no_hole() {
+    let dir = workdir().file("log", "{\"a\":1}\n{\"a\":1,\"x\":[1,2]}\n{\"a\":1,\"x\":3}\n");
+    dir.run_on("log", "run - --weights a,x").fails(1, &["line 2", "[1,2]"]);
+}
+
+#[test]
 fn a_date_takes_the_time_of_day_beside_it() {
     for (names, early, late) in [
         ("Datum,Uhrzeit", "01.05.2024,10:00", "01.05.2024,12:00"),
         ("Date,Time (UTC)", "2024-05-01,9:00:00", "2024-05-01,12:00:00"),
+        ("Datum,Time", "2024-05-01,10:00", "2024-05-03,10:10"),
+        ("Time,Log date", "10:00,2024-05-01", "10:10,2024-05-03"),
         ("date,hour,minute", "2024-05-01,9,0", "2024-05-01,10,30"),
     ] {
         let dir = workdir().file("log", format!("{names},a\n{early},9.5\n{late},1.5\n"));
         let outcome = dir.run("run log --window 1h -k 1 --emit final --format jsonl").ok();
         assert_eq!(outcome.answers("score")[0].get(&2), Some(&1.5), "{names}");
     }
+    let dir = workdir().file("log", "Datum,Uhrzeit,a\n2024-05-01,,2.5\n2024-05-01,14:10,1.5\n");
+    dir.run("run log").ok().says(&["time        Datum, Uhrzeit\n"]);
     let dir = workdir().file("log", "date,sunrise,a\n2024-05-01,5:40,1.5\n");
     dir.run("run log").ok().says(&["time        date\n"]);
 }

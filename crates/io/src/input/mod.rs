@@ -7,6 +7,7 @@ mod json_lines;
 mod lines;
 mod long;
 mod look;
+mod lookups;
 mod names;
 mod notation;
 mod opening;
@@ -24,10 +25,9 @@ use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::path::Path;
 
-use topk_ids::Schema;
-
 use self::lines::Lines;
 use self::long::Long;
+use self::lookups::Lookups;
 pub(crate) use self::names::composed;
 use self::notation::Evidence;
 pub(crate) use self::notation::{Ambiguous, Notation};
@@ -63,8 +63,8 @@ pub(crate) struct Table {
     decimal: Option<Decimal>,
     evidence: Vec<Evidence>,
     all_evidence: Evidence,
-    /// The header as it was when a name was last looked up.
-    schema: RefCell<Schema>,
+    lookups: RefCell<Lookups>,
+    notify: Notify,
 }
 
 impl Table {
@@ -103,7 +103,8 @@ impl Table {
                 decimal: settings.decimal,
                 evidence: Vec::new(),
                 all_evidence: Evidence::default(),
-                schema: RefCell::default(),
+                lookups: RefCell::default(),
+                notify: notify.clone(),
             };
             table.sampled()
         };
@@ -161,11 +162,23 @@ impl Table {
 
     #[inline]
     fn parse(&mut self, record: &mut Record) -> Result<bool, Error> {
-        loop {
+        let known = self.header().len();
+        let read = loop {
             match self.parser.read(record) {
                 Err(error) if error.is_malformed_line => self.tally.skip(error)?,
-                read => return read,
+                read => break read,
             }
+        };
+        if self.header().len() > known {
+            self.mention_rivals(known, record.line);
+        }
+        read
+    }
+
+    #[cold]
+    fn mention_rivals(&self, first_new: usize, line: u64) {
+        for warning in self.lookups.borrow_mut().rivals(self.header(), first_new) {
+            (self.notify)(&format!("{}, line {line}: {warning}", self.name));
         }
     }
 
@@ -182,15 +195,14 @@ impl Table {
 
     /// The position of the field called `name`.
     pub(crate) fn find(&self, name: &str) -> Result<usize, topk_ids::UnknownColumn> {
-        let mut schema = self.schema.borrow_mut();
-        let known = schema.width();
-        self.header()[known..].iter().for_each(|name| schema.push(name));
-        schema.find(name)
+        self.lookups.borrow_mut().find(self.header(), name)
     }
 
     /// Makes room for a field that has not appeared, if it still may.
     pub(crate) fn expect(&mut self, name: &str) -> Option<usize> {
-        self.ending.is_none().then(|| self.parser.expect(name)).flatten()
+        let field = self.ending.is_none().then(|| self.parser.expect(name)).flatten()?;
+        self.lookups.get_mut().note(name, field);
+        Some(field)
     }
 
     /// The records of the sample, until reading starts.

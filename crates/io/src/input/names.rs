@@ -1,4 +1,5 @@
 use std::borrow::Cow;
+use std::cell::LazyCell;
 
 use rustc_hash::FxHashMap;
 use topk_ids::Schema;
@@ -31,7 +32,7 @@ impl Names {
     }
 
     pub(super) fn has(&self, name: &str) -> bool {
-        self.fields.contains_key(name)
+        self.fields.contains_key(name) || self.nth_expected(name).is_some()
     }
 
     /// The field that `name` fills, which is added if it is new; `None` if there are too many.
@@ -45,14 +46,19 @@ impl Names {
         if let Some(&field) = self.fields.get(&name) {
             return Some(field);
         }
-        let new = Schema::new([&name]);
-        let is_meant = |&field: &usize| new.position(&self.header[field]).is_some();
-        let field = match self.expected.iter().position(is_meant) {
+        let field = match self.nth_expected(&name) {
             Some(nth) => self.expected.remove(nth),
             None => self.push(&name)?,
         };
+        self.header[field].clone_from(&name);
         self.fields.insert(name, field);
         Some(field)
+    }
+
+    /// Which of the expected fields a new `name` would fill.
+    fn nth_expected(&self, name: &str) -> Option<usize> {
+        let new = LazyCell::new(|| Schema::new([name]));
+        self.expected.iter().position(|&field| new.position(&self.header[field]).is_some())
     }
 
     /// Adds a field for the first new name that `name` matches, as it would match in a header.
