@@ -1,0 +1,38 @@
+//! LARS (Beck, Dao-Tran, Eiter and Fink, 2014): temporal formulas over windows of a stream of facts.
+//!
+//! A [`Program`] is a query, rules, or both. A [`Monitor`] evaluates it as time points arrive. A
+//! [`Stream`] holds all facts and evaluates it straight from the definitions, as the monitor's oracle.
+//!
+//! ```
+//! use topk_ids_logic::{Fact, Monitor, Program, Value};
+//!
+//! let program = Program::parse("hot(K) :- [time 2] always top(K)")?;
+//! let mut monitor = Monitor::new(&program);
+//! let mut hot = Vec::new();
+//! for (time, key) in [(1, "north"), (2, "north"), (3, "north"), (4, "south")] {
+//!     monitor.push(time, None, &[Fact::new("top", [Value::from(key)])])?;
+//!     while let Some(verdict) = monitor.next_verdict() {
+//!         hot.extend(verdict.bindings.into_iter().map(|values| (verdict.from, values)));
+//!     }
+//! }
+//! assert_eq!(hot, [(3, vec![Value::from("north")])]);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod direct;
+mod error;
+mod fact;
+mod monitor;
+mod parse;
+mod program;
+mod safety;
+pub mod syntax;
+mod value;
+
+pub use direct::Stream;
+pub use error::{Error, OutOfOrder, Place};
+pub use fact::{Fact, FactLine, MAX_TIME};
+pub use monitor::{Monitor, Verdict};
+pub use program::{Definition, Input, MAX_DEPTH, MAX_VARIABLES, Program};
+pub use topk_ids_window::Time;
+pub use value::{Symbol, Value};

@@ -1,0 +1,117 @@
+use std::num::NonZeroU64;
+use std::time::Duration;
+
+use super::Parser;
+use super::lexer::Kind;
+use crate::Error;
+use crate::syntax::{Quota, Span, TimeWindow, Window, WindowKind};
+
+/// `1h30m` or `1.5h`, to the nanosecond.
+fn duration(mut text: &str) -> Option<Duration> {
+    let mut nanos: u128 = 0;
+    while !text.is_empty() {
+        let (amount, rest) = text.split_at(text.find(char::is_alphabetic)?);
+        let (unit, rest) = rest.split_at(rest.find(char::is_numeric).unwrap_or(rest.len()));
+        let unit: u128 = match unit {
+            "w" => 604_800_000_000_000,
+            "d" => 86_400_000_000_000,
+            "h" => 3_600_000_000_000,
+            "m" | "min" => 60_000_000_000,
+            "s" => 1_000_000_000,
+            "ms" => 1_000_000,
+            "us" => 1_000,
+            "ns" => 1,
+            _ => return None,
+        };
+        let (whole, fraction) = amount.split_once('.').unwrap_or((amount, ""));
+        let digits: u128 = format!("{whole}{fraction}").parse().ok()?;
+        let scale = 10_u128.checked_pow(fraction.len().try_into().ok()?)?;
+        nanos = nanos.checked_add(digits.checked_mul(unit)? / scale)?;
+        text = rest;
+    }
+    nanos.try_into().ok().map(Duration::from_nanos)
+}
+
+impl Parser<'_> {
+    pub(super) fn window(&mut self) -> Result<Window, Error> {
+        let place = self.advance()?.place;
+        let mut kind = if self.eat("time")? {
+            let (back, ahead) = (self.span()?, Span::Points(0));
+            WindowKind::Time(TimeWindow { back, ahead, step: NonZeroU64::MIN })
+        } else {
+            self.expect("rows", "`time` or `rows`, as in `[time 5]`")?;
+            WindowKind::Rows(vec![self.quota(&[])?])
+        };
+        let mut given = Vec::new();
+        while self.eat(",")? {
+            let option = self.next;
+            if option.kind == Kind::Name && given.contains(&option.text) {
+                return Err(Error::new(
+                    option.place,
+                    format!("`{}` is given twice; keep one", option.text),
+                ));
+            }
+            given.push(option.text);
+            match &mut kind {
+                _ if self.eat("original")? => {}
+                WindowKind::Time(window) if self.eat("ahead")? => window.ahead = self.span()?,
+                WindowKind::Time(window) => {
+                    self.expect("step", "`ahead`, `step` or `original`")?;
+                    window.step = self.positive("a number of time points")?;
+                }
+                WindowKind::Rows(quotas) if option.kind == Kind::Number => {
+                    quotas.push(self.quota(quotas)?);
+                }
+                WindowKind::Rows(_) => {
+                    return Err(self.expected("`original`, or a further count such as `1 of bus`"));
+                }
+            }
+        }
+        self.expect("]", "`,` or `]`")?;
+        Ok(Window { kind, original: given.contains(&"original"), place })
+    }
+
+    fn span(&mut self) -> Result<Span, Error> {
+        match duration(self.next.text).filter(|_| self.next.kind == Kind::Number) {
+            Some(duration) => self.advance().map(|_| Span::Duration(duration)),
+            None => self
+                .whole_number("a duration such as 10m, or a number of time points")
+                .map(Span::Points),
+        }
+    }
+
+    fn positive(&mut self, wanted: &str) -> Result<NonZeroU64, Error> {
+        let place = self.next.place;
+        NonZeroU64::new(self.whole_number(wanted)?)
+            .ok_or_else(|| Error::new(place, format!("found 0; expected {wanted}, 1 or more")))
+    }
+
+    fn quota(&mut self, earlier: &[Quota]) -> Result<Quota, Error> {
+        let place = self.next.place;
+        let mut quota =
+            Quota { count: self.positive("a number of facts")?, predicate: None, by: Vec::new() };
+        if self.eat("of")? {
+            if self.next.kind != Kind::Name {
+                return Err(self.expected("a predicate, as in `[rows 2 of tram]`"));
+            }
+            quota.predicate = Some(self.advance()?.text.into());
+            if self.eat("by")? {
+                while quota.by.is_empty() || self.next.kind == Kind::Number {
+                    let position = self.positive("the position of an argument")?.get();
+                    quota.by.push(usize::try_from(position - 1).unwrap_or(usize::MAX));
+                }
+            }
+        }
+        let overlaps = |other: &Quota| {
+            other.predicate.is_none()
+                || quota.predicate.is_none()
+                || other.predicate == quota.predicate
+        };
+        if earlier.iter().any(overlaps) {
+            let message =
+                "each count needs a predicate of its own, as in `[rows 2 of tram, 1 of bus]`";
+            return Err(Error::new(place, message));
+        }
+        Ok(quota)
+    }
+}
