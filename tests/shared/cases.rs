@@ -2,21 +2,24 @@ use std::fs;
 
 use serde_json::Value;
 use topk_ids::ComponentKind;
-use topk_ids_tests::{Probabilities, assert_same, built_in};
+use topk_ids_tests::{Probabilities, Workdir, assert_same, built_in};
 
 use crate::{shared, workdir};
+
+/// A folder with a case's files, and its arguments.
+fn set_up(case: &Value) -> (Workdir, String) {
+    let files = case["files"].as_object().unwrap().iter();
+    let dir = files.fold(workdir(), |dir, (name, text)| dir.file(name, text.as_str().unwrap()));
+    let words = case["args"].as_array().unwrap().iter().map(|word| word.as_str().unwrap());
+    (dir, shlex::try_join(words).unwrap())
+}
 
 /// Runs each case of a file with each of these sets of further flags.
 fn check_run_cases(file: &str, variants: &[String]) {
     let cases = fs::read_to_string(shared("cases").join(file)).unwrap();
     assert!(!cases.is_empty() && !variants.is_empty());
     for case in cases.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()) {
-        let files = case["files"].as_object().unwrap().iter();
-        let dir = files.fold(workdir(), |dir, (name, text)| dir.file(name, text.as_str().unwrap()));
-        let arguments = shlex::try_join(
-            case["args"].as_array().unwrap().iter().map(|word| word.as_str().unwrap()),
-        )
-        .unwrap();
+        let (dir, arguments) = set_up(&case);
         let expected: Vec<Probabilities> =
             serde_json::from_value(case["expected"].clone()).unwrap();
         for flags in variants {
@@ -52,4 +55,15 @@ fn semantics_cases_with_every_synopsis_that_answers_them() {
 #[test]
 fn input_cases() {
     check_run_cases("inputs.jsonl", &[String::new()]);
+}
+
+#[test]
+fn lars_cases() {
+    let cases = fs::read_to_string(shared("cases/lars.jsonl")).unwrap();
+    assert!(!cases.is_empty());
+    for case in cases.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()) {
+        let (dir, arguments) = set_up(&case);
+        let found = dir.run(&format!("{arguments} --format jsonl")).ok().records();
+        assert_eq!(Value::from(found), case["expected"], "{}", case["name"]);
+    }
 }

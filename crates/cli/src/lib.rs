@@ -17,6 +17,7 @@ mod generate;
 mod rules;
 mod run;
 mod sweep;
+mod watch;
 
 use std::process::ExitCode;
 
@@ -53,6 +54,11 @@ enum Command {
         after_help = "Example:\n  topk-ids evaluate log.csv --key sensor --weights temperature -k 3 --window 500"
     )]
     Evaluate(Box<evaluate::Evaluate>),
+    /// Evaluate a temporal formula (LARS) over a stream of facts
+    #[command(
+        after_help = "Example:\n  topk-ids watch facts.txt --query '[time 5] (sometime tram(X,P) and sometime bus(Y,P))'"
+    )]
+    Watch(watch::Watch),
     /// Discover differential dependencies in a file, or check some against it
     #[command(subcommand)]
     Rules(rules::Rules),
@@ -75,6 +81,7 @@ pub fn main(registry: Registry) -> ExitCode {
         Command::Run(run) => run.execute(&registry, &console),
         Command::Explain(explain) => explain.execute(&registry, &console),
         Command::Evaluate(evaluate) => evaluate.execute(&registry, &console),
+        Command::Watch(watch) => watch.execute(&console),
         Command::Rules(rules) => rules.execute(&console),
         Command::Gen(generate) => generate.execute(&console),
         Command::Sweep(sweep) => sweep.execute(&registry, &console),

@@ -1,0 +1,123 @@
+//! Bindings in each format.
+
+use std::fmt::Write;
+
+use ::console::measure_text_width;
+use topk_ids_io::{Format, csv_field, printable};
+use topk_ids_logic::Value;
+
+use crate::console::{Console, Stop};
+
+/// So many bindings are written at once, unless the input pauses first.
+const BATCH: usize = 1000;
+
+pub(crate) struct Printer {
+    console: Console,
+    format: Format,
+    variables: Vec<String>,
+    /// JSON Lines not yet written.
+    text: String,
+    /// Lines of a table or of CSV not yet written.
+    rows: Vec<Vec<String>>,
+    /// A table's columns widen as longer values come, and never narrow.
+    widths: Vec<usize>,
+    waiting: usize,
+    points: u64,
+}
+
+impl Printer {
+    pub(crate) fn new(console: &Console, format: Option<Format>, variables: Vec<String>) -> Self {
+        let format =
+            format.unwrap_or(if console.shows_data() { Format::Table } else { Format::Jsonl });
+        let header: Vec<_> = ["t".to_owned()].into_iter().chain(variables.clone()).collect();
+        Self {
+            console: console.clone(),
+            format,
+            variables,
+            text: String::new(),
+            widths: vec![0; header.len()],
+            rows: if format == Format::Jsonl { Vec::new() } else { vec![header] },
+            waiting: 0,
+            points: 0,
+        }
+    }
+
+    /// How many time points it has been given.
+    pub(crate) fn points(&self) -> u64 {
+        self.points
+    }
+
+    /// One record in JSON Lines, and otherwise a line for each binding.
+    pub(crate) fn point(&mut self, time: u64, bindings: &[Vec<Value>]) -> Result<(), Stop> {
+        if self.format == Format::Jsonl {
+            let object = |values: &Vec<Value>| {
+                let field = |(name, value)| format!("\"{name}\":{}", json(value));
+                format!(
+                    "{{{}}}",
+                    self.variables.iter().zip(values).map(field).collect::<Vec<_>>().join(",")
+                )
+            };
+            let objects = bindings.iter().map(object).collect::<Vec<_>>().join(",");
+            let _ = writeln!(self.text, "{{\"t\":{time},\"bindings\":[{objects}]}}");
+        } else {
+            let row = |values: &Vec<Value>| {
+                [time.to_string()].into_iter().chain(values.iter().map(cell)).collect()
+            };
+            self.rows.extend(bindings.iter().map(row));
+        }
+        self.points += 1;
+        self.waiting += bindings.len();
+        if self.waiting >= BATCH { self.flush() } else { Ok(()) }
+    }
+
+    pub(crate) fn flush(&mut self) -> Result<(), Stop> {
+        let text = match self.format {
+            Format::Jsonl => std::mem::take(&mut self.text),
+            // The header waits for the first rows, which set the widths.
+            Format::Table if self.points == 0 => String::new(),
+            Format::Table => self.table(),
+            Format::Csv => {
+                let line = |row: Vec<String>| {
+                    row.iter().map(|cell| csv_field(cell)).collect::<Vec<_>>().join(",") + "\n"
+                };
+                self.rows.drain(..).map(line).collect()
+            }
+        };
+        self.waiting = 0;
+        if text.is_empty() { Ok(()) } else { self.console.write(text.as_bytes()) }
+    }
+
+    fn table(&mut self) -> String {
+        for row in &mut self.rows {
+            for (cell, width) in row.iter_mut().zip(&mut self.widths) {
+                *cell = printable(cell).into_owned();
+                *width = measure_text_width(cell).max(*width);
+            }
+        }
+        let mut text = String::new();
+        for row in self.rows.drain(..) {
+            let mut line = format!("{:>1$}", row[0], self.widths[0]);
+            for (cell, width) in row.iter().zip(&self.widths).skip(1) {
+                let _ = write!(line, "  {cell}{}", " ".repeat(width - measure_text_width(cell)));
+            }
+            let _ = writeln!(text, "{}", line.trim_end());
+        }
+        text
+    }
+}
+
+/// A value without the quotes that a query would need.
+pub(crate) fn cell(value: &Value) -> String {
+    match value {
+        Value::Symbol(text) => text.to_string(),
+        number => number.to_string(),
+    }
+}
+
+pub(crate) fn json(value: &Value) -> serde_json::Value {
+    match value {
+        Value::Integer(number) => (*number).into(),
+        Value::Decimal(number) => (*number).into(),
+        Value::Symbol(text) => (**text).into(),
+    }
+}
