@@ -226,3 +226,14 @@ fn each_reading_has_its_own_fields_and_those_of_its_line() {
     let scores = (1..=6).map(|row| outcome.answers("score")[0][&row]).collect::<Vec<_>>();
     assert_eq!(scores, [101.0, 120.0, 103.0, 5001.0, 5020.0, 5003.0]);
 }
+
+#[test]
+fn a_line_of_separators_is_no_row_of_a_timed_repository() {
+    let past = "time,a\n2024-05-01,1\n2024-05-02,2\n2024-05-03,4\n2024-05-04,3\n";
+    let dir = workdir()
+        .file("log", "time,a\n2024-05-05,5\n2024-05-06,\n")
+        .file("plain", past)
+        .file("padded", past.replace("\n2024-05-03", "\n,\n2024-05-03") + ",\n");
+    let run = |file| dir.run(&format!("run log --imputer last --repository {file} --emit final"));
+    assert_eq!(run("padded").ok().stdout, run("plain").ok().stdout);
+}

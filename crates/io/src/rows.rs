@@ -98,6 +98,7 @@ pub(crate) struct RowReader {
     /// The rows that the filter has left out.
     pub(crate) filtered: u64,
     echo: Echo,
+    has_time_column: bool,
     notify: Notify,
     /// Fields that were passed over and have shown no number yet.
     numberless: Vec<(usize, CellReader)>,
@@ -121,6 +122,7 @@ impl RowReader {
             key: layout.key.clone(),
             group: layout.group.clone(),
             echo: layout.echo.clone(),
+            has_time_column: !layout.time().is_empty(),
             numberless: layout
                 .numberless
                 .iter()
@@ -152,7 +154,8 @@ impl RowReader {
         let key = layout.key().or(layout.group()).and_then(|name| {
             Some(Label { name: name.to_owned(), field: Some(table.find(name).ok()?) })
         });
-        Ok(Self { key, ..Self::new(table, layout, &fields, settings, notify)? })
+        let has_time_column = layout.time().iter().any(|name| table.find(name).is_ok());
+        Ok(Self { key, has_time_column, ..Self::new(table, layout, &fields, settings, notify)? })
     }
 
     fn new(
@@ -178,6 +181,7 @@ impl RowReader {
             filter: Filter::default(),
             filtered: 0,
             echo: Echo::default(),
+            has_time_column: false,
             notify: notify.clone(),
             numberless: Vec::new(),
             fields_seen: usize::MAX,
@@ -246,7 +250,7 @@ impl RowReader {
     fn next_record(&mut self) -> Result<bool, Error> {
         while self.table.read(&mut self.record)? {
             // Without even its time, a line of separators is a spreadsheet's padding and no row of holes.
-            if !self.echo.time_names.is_empty() && self.record.fields().all(<[u8]>::is_empty) {
+            if self.has_time_column && self.record.fields().all(<[u8]>::is_empty) {
                 continue;
             }
             if self.filter.accepts(&self.record) {
