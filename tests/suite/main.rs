@@ -1,5 +1,6 @@
 //! The tests that need nothing but the checkout.
 
+mod alerts;
 mod bad_input;
 mod checkpoints;
 mod command_line;

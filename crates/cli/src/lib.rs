@@ -94,6 +94,7 @@ pub fn main(registry: Registry) -> ExitCode {
         }
         Err(Stop::Failed(error)) => {
             console.say(&format!("error: {error}"));
+            error.excerpt.iter().for_each(|line| console.say(&format!("  {line}")));
             ExitCode::from(if error.fault == Fault::Usage { 2 } else { 1 })
         }
     }

@@ -16,6 +16,8 @@ pub struct Error {
     /// Whose fault it is.
     pub fault: Fault,
     message: String,
+    /// Lines that show the place, to print as they are.
+    pub excerpt: Vec<String>,
     /// Whether it is about one line alone, so that reading can go on behind it.
     pub(crate) is_malformed_line: bool,
 }
@@ -23,16 +25,18 @@ pub struct Error {
 impl Error {
     /// Bad data, or failed I/O, at `place`.
     pub fn data(place: impl Display, problem: impl Display) -> Self {
-        Self {
-            fault: Fault::Data,
-            message: format!("{place}: {problem}"),
-            is_malformed_line: false,
-        }
+        Self { fault: Fault::Data, ..Self::usage(format_args!("{place}: {problem}")) }
     }
 
     /// Wrong usage.
     pub fn usage(problem: impl Display) -> Self {
-        Self { fault: Fault::Usage, message: problem.to_string(), is_malformed_line: false }
+        let message = problem.to_string();
+        Self { fault: Fault::Usage, message, excerpt: Vec::new(), is_malformed_line: false }
+    }
+
+    /// An `error` in the formulas that were given to a `flag`.
+    pub fn in_program(flag: &str, text: &str, error: &topk_ids_logic::Error) -> Self {
+        Self { excerpt: error.excerpt(text).into(), ..Self::usage(format_args!("{flag}, {error}")) }
     }
 
     pub(crate) fn on_line(file: &str, line: u64, problem: impl Display) -> Self {

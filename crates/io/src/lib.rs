@@ -2,6 +2,7 @@
 //!
 //! This crate serves the `topk-ids` command and promises no stable API of its own.
 
+mod alerts;
 mod columns;
 mod error;
 mod feeder;
@@ -22,12 +23,13 @@ mod survey;
 mod time;
 mod whole_file;
 
+pub use alerts::Alerts;
 pub use columns::Layout;
 pub use error::{Error, Fault};
 pub use input::{Progress, Tolerated};
 pub use job::{Job, Notify};
 pub use list::split_list;
-pub use output::{Printer, csv_field, printable, significant};
+pub use output::{Printer, csv_field, json_value, printable, significant};
 pub use replaceable::Replaceable;
 pub use settings::{Decimal, Emit, Format, NO_IMPUTER, OnError, Settings};
 pub use time::{Length, TimeFormat};

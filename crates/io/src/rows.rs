@@ -25,7 +25,7 @@ pub(crate) struct OwnedRow {
     key: String,
     /// A row whose cell is empty is in the group with the empty name.
     group: Option<String>,
-    attachment: Vec<u8>,
+    pub(crate) attachment: Vec<u8>,
 }
 
 impl OwnedRow {

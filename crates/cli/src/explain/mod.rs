@@ -17,6 +17,7 @@ const PROGRESS_ROWS: u64 = 1024;
 #[derive(Args)]
 #[command(
     mut_arg("format", |format| format.hide_possible_values(true).help("table, which is text to read (the default), or jsonl")),
+    mut_arg("alert", |alert| alert.hide(true)),
     mut_arg("emit", |emit| emit.hide(true)),
     mut_arg("stats", |stats| stats.hide(true))
 )]
@@ -80,13 +81,14 @@ impl Explain {
             )
             .into());
         }
-        if self.settings.emit.is_some() || self.settings.stats.is_some() {
-            console.warnings()("--emit and --stats have no effect on explain");
+        let flags = &self.settings;
+        if flags.emit.is_some() || flags.stats.is_some() || !flags.alert.is_empty() {
+            console.warnings()("--alert, --emit and --stats have no effect on explain");
         }
         let settings = self.settings.over_config(self.config.as_deref())?;
         // It reads the stream once from its start, whatever a config asks of `run`.
-        let settings =
-            Settings { follow: false, checkpoint: None, checkpoint_every: None, ..settings };
+        let (checkpoint, checkpoint_every, alert) = Default::default();
+        let settings = Settings { follow: false, checkpoint, checkpoint_every, alert, ..settings };
         let mut job = Job::open(&self.stream, &settings, registry, console.warnings())?;
         let holes = read_until(&mut job, row, at, (!self.quiet).then_some(console))?;
 

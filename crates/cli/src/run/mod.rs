@@ -15,7 +15,7 @@ use std::time::Instant;
 
 use clap::Args;
 use topk_ids::Registry;
-use topk_ids_io::{Emit, Format, Job, Printer, Settings, interrupt};
+use topk_ids_io::{Emit, Error, Format, Job, Printer, Settings, interrupt};
 
 use self::lengths::Lengths;
 use self::output::Output;
@@ -54,6 +54,8 @@ impl Run {
         if self.print_config {
             return console.write(format!("{}\n", settings.to_config()?).as_bytes());
         }
+        let emit = settings.emit_in_effect();
+        check_alerts(&settings)?;
         let inputs = self
             .stream
             .iter()
@@ -73,7 +75,6 @@ impl Run {
             opened => opened?,
         };
         let setup = start.elapsed();
-        let emit = settings.emit.unwrap_or_default();
         let format = settings.format.unwrap_or(if io::stdout().is_terminal() {
             Format::Table
         } else {
@@ -116,5 +117,15 @@ impl Run {
                 .for_each(|line| console.say(line));
         }
         Ok(job.finish()?)
+    }
+}
+
+fn check_alerts(settings: &Settings) -> Result<(), Error> {
+    match (settings.emit_in_effect() == Emit::Alerts, settings.alert.is_empty()) {
+        (true, true) => Err(Error::usage("--emit alerts has nothing to print; add --alert")),
+        (false, false) if settings.format != Some(Format::Jsonl) => Err(Error::usage(
+            "alerts and answers have different columns; give --format jsonl for both, or --emit alerts",
+        )),
+        _ => Ok(()),
     }
 }

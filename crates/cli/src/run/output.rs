@@ -1,5 +1,5 @@
 use indicatif::HumanCount;
-use topk_ids::{Answers, Changes, Engine};
+use topk_ids::{Answers, Changes};
 use topk_ids_io::{Emit, Job, Printer, interrupt};
 
 use super::lengths::Lengths;
@@ -81,7 +81,7 @@ impl Output<'_> {
     /// Prints the reports that are due, and writes whenever a `chunk` of bytes has gathered.
     #[inline]
     fn print_due(&mut self, job: &mut Job, chunk: usize) -> Result<(), Stop> {
-        while self.print_next(&mut job.engine).map_err(|error| job.error_on_this_line(error))? {
+        while self.print_next(job).map_err(|error| job.error_on_this_line(error))? {
             if self.printer.text().len() >= chunk {
                 self.flush()?;
             }
@@ -91,24 +91,27 @@ impl Output<'_> {
     }
 
     #[inline]
-    fn print_next(&mut self, engine: &mut Engine) -> Result<bool, topk_ids::Error> {
-        if self.views.is_some() {
-            return self.print_and_show_next(engine);
+    fn print_next(&mut self, job: &mut Job) -> Result<bool, topk_ids::Error> {
+        if self.views.is_some() || job.alerts.is_some() {
+            return self.print_and_show_next(job);
         }
+        let engine = &mut job.engine;
         let printed = match self.emit {
             Emit::Changes => engine.next_changes()?.map(|changes| self.changes(changes)),
             Emit::Every => engine.next_answer()?.map(|answers| self.answer(answers)),
-            Emit::Final => None,
+            Emit::Final | Emit::Alerts => None,
         };
         Ok(printed.is_some())
     }
 
-    /// Views need the whole answer of each report, whatever is printed.
-    fn print_and_show_next(&mut self, engine: &mut Engine) -> Result<bool, topk_ids::Error> {
+    /// Views and alerts need the whole answer of each report, whatever is printed.
+    fn print_and_show_next(&mut self, job: &mut Job) -> Result<bool, topk_ids::Error> {
+        let Job { engine, alerts, .. } = job;
         let Some(answers) = engine.next_answer()? else { return Ok(false) };
         self.views.iter_mut().for_each(|views| views.show(answers.clone()));
+        alerts.iter_mut().for_each(|alerts| alerts.show(answers.clone()));
         match self.emit {
-            _ if self.is_muted() => {
+            emit if emit == Emit::Alerts || self.is_muted() => {
                 let report = answers.report();
                 self.lengths.note(report.t, answers.len(), report.ranked);
             }
@@ -122,8 +125,9 @@ impl Output<'_> {
                 }
             }
             Emit::Every => self.answer(answers),
-            Emit::Final => {}
+            Emit::Final | Emit::Alerts => {}
         }
+        alerts.iter_mut().for_each(|alerts| self.printer.alerts(alerts));
         Ok(true)
     }
 
@@ -134,7 +138,9 @@ impl Output<'_> {
     /// Whether the live view takes the place of records that would scroll past on its terminal.
     #[inline]
     fn is_muted(&self) -> bool {
-        self.is_live() && self.console.shows_data() && self.emit != Emit::Final
+        self.is_live()
+            && self.console.shows_data()
+            && matches!(self.emit, Emit::Changes | Emit::Every)
     }
 
     /// Ends the stream, and prints what is still owed.
@@ -145,6 +151,10 @@ impl Output<'_> {
             return self.flush();
         }
         let mut printed = self.print_due(job, OUTPUT_CHUNK);
+        if let Some(alerts) = &mut job.alerts {
+            alerts.finish();
+            self.printer.alerts(alerts);
+        }
         if self.emit == Emit::Final && printed.is_ok() {
             printed = last_answers(job, |answers| self.answer(answers))
                 .map_err(|error| job.error_on_this_line(error).into());

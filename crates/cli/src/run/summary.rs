@@ -75,6 +75,7 @@ pub(super) fn lines(
                 "that had been silent longest, to bound memory",
             ),
         ),
+        ("alerts", alerts(job).unwrap_or_default()),
         ("pruned", pruned.join(", ")),
         ("few answers", advice.unwrap_or_default()),
     ]);
@@ -110,6 +111,11 @@ fn count(number: u64, noun: &str) -> String {
 
 fn unless_zero(number: u64, noun: &str, rest: &str) -> String {
     if number == 0 { String::new() } else { format!("{} {rest}", count(number, noun)) }
+}
+
+fn alerts(job: &Job) -> Option<String> {
+    let (started, holding) = job.alerts.as_ref()?.counts();
+    Some(format!("{} started; {} holding at the end", HumanCount(started), HumanCount(holding)))
 }
 
 fn imputer(job: &Job) -> Option<String> {

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use topk_ids_model::{Envelope, Unopened};
 
 use super::position::Position;
+use crate::alerts::AlertState;
 use crate::columns::Roles;
 use crate::time::TimeState;
 use crate::{Error, Replaceable, Settings};
@@ -23,6 +24,7 @@ pub(super) struct Checkpoint {
     pub(super) warmup: Vec<(Vec<f64>, Option<String>)>,
     pub(super) position: Position,
     pub(super) engine: Vec<u8>,
+    pub(super) alerts: Option<AlertState>,
 }
 
 impl Checkpoint {

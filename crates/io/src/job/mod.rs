@@ -17,6 +17,7 @@ use self::lateness::{Lateness, Remark};
 use self::position::Position;
 use self::usage::{check_before_reading, check_feed, explain, mention_idle_settings};
 use self::warmup::Warmup;
+use crate::alerts::{self, Alerts};
 use crate::gaps::Gaps;
 use crate::rows::OwnedRow;
 use crate::stream::Stream;
@@ -32,6 +33,8 @@ pub type Notify = Arc<dyn Fn(&str) + Send + Sync>;
 pub struct Job {
     /// Has seen the rows read so far.
     pub engine: Engine,
+    /// With `--alert`. Whoever reads the engine's reports shows them each one.
+    pub alerts: Option<Alerts>,
     settings: Settings,
     layout: Layout,
     stream: Stream,
@@ -56,6 +59,7 @@ impl Job {
         notify: Notify,
     ) -> Result<Self, Error> {
         check_before_reading(settings, registry)?;
+        let program = alerts::program(settings)?;
         let rules = settings.rules.as_deref().map(read_rules).transpose()?;
         check_feed(files, settings)?;
         let claim =
@@ -123,7 +127,9 @@ impl Job {
         }
         mention_idle_settings(settings, &engine, &notify);
         let imputes = engine.components(ComponentKind::Imputer).all(|name| name != NO_IMPUTER);
+        let scale = stream.times().map(|times| times.scale.clone());
         let mut job = Self {
+            alerts: program.map(|program| Alerts::new(program, &layout, scale, &notify)),
             position: settings.checkpoint.as_ref().map(|_| Position::default()),
             _claim: claim,
             resumed_at: resumed.as_ref().map(|_| engine.t()),
@@ -163,6 +169,10 @@ impl Job {
             self.engine.push(self.row.as_row()).map_err(|error| self.error_on_this_line(error))?;
         if let Some(position) = &mut self.position {
             position.pass(&self.row);
+        }
+        if let Some(alerts) = &mut self.alerts {
+            let written = self.layout.time_of(&self.row.attachment);
+            alerts.row(self.row.time, written.map(String::from));
         }
         match self.lateness.observe(arrival, self.row.time, self.engine.t()) {
             Some(Remark::Warning(warning)) => {

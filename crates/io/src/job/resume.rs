@@ -26,6 +26,7 @@ impl Job {
             warmup: self.warmup.sample.clone(),
             position,
             engine: self.engine.save().map_err(|error| Error::data(path.display(), error))?,
+            alerts: self.alerts.as_ref().map(|alerts| alerts.state.clone()),
         };
         checkpoint.store(path)
     }
@@ -42,6 +43,9 @@ impl Job {
         path: &Path,
         checkpoint: Checkpoint,
     ) -> Result<(), Error> {
+        if let Some((alerts, state)) = self.alerts.as_mut().zip(checkpoint.alerts) {
+            alerts.state = state;
+        }
         let (position, name, t) = (checkpoint.position, self.name(), self.engine.t());
         if !self.stream.read(&mut self.row)? {
             self.position = Some(position);

@@ -34,7 +34,7 @@ pub(super) fn header(names: &Names, emit: Emit) -> Vec<String> {
     header.extend(names.has_start.then_some("start"));
     header.extend(names.has_end.then_some("end"));
     header.extend(names.has_slide.then_some("partial"));
-    header.extend((!names.echo.time_names.is_empty()).then_some("time"));
+    header.extend(names.has_time().then_some("time"));
     header.extend(names.has_key.then_some("key"));
     let mut header: Vec<String> = header.into_iter().map(str::to_owned).collect();
     for name in &names.echo.show_names {
@@ -110,7 +110,7 @@ impl<'a> Flat<'a> {
         fields.extend(
             heading.partial.map(|partial| text(Some(if partial { "true" } else { "false" }))),
         );
-        if !names.echo.time_names.is_empty() {
+        if names.has_time() {
             fields.push(names.echo.time(row.attachment()).map_or(Field::Empty, Field::Text));
         }
         fields.extend(names.has_key.then(|| text(row.key())));

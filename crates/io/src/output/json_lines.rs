@@ -135,7 +135,7 @@ pub(super) fn write_change(
     write_line(out, &ChangeLine { t: heading.t, event, row, heading });
 }
 
-fn write_line(out: &mut Vec<u8>, line: &impl Serialize) {
+pub(super) fn write_line(out: &mut Vec<u8>, line: &impl Serialize) {
     serde_json::to_writer(&mut *out, line)
         .expect("all keys are strings, and a Vec takes any write");
     out.push(b'\n');

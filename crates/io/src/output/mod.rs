@@ -1,5 +1,6 @@
 //! Answers and changes as text.
 
+mod alerts;
 mod csv;
 mod flat;
 mod json_lines;
@@ -8,13 +9,15 @@ mod table;
 use serde::Serialize;
 use topk_ids::{Answers, Changes, KeyScore, Report, Semantics, Time};
 
+use self::alerts::AlertLine;
+pub use self::alerts::json_value;
 pub use self::csv::csv_field;
 use self::flat::Flat;
 use self::table::Table;
 pub use self::table::{printable, significant};
 use crate::columns::Echo;
 use crate::time::TimeScale;
-use crate::{Emit, Format, Job, Length};
+use crate::{Alerts, Emit, Format, Job, Length};
 
 /// The names that records refer to.
 struct Names {
@@ -51,6 +54,10 @@ struct Heading<'a> {
 }
 
 impl Names {
+    fn has_time(&self) -> bool {
+        !self.echo.time_names.is_empty()
+    }
+
     fn heading<'a>(
         &self,
         Report { t, group, start, end, is_partial, .. }: Report<'a>,
@@ -99,12 +106,18 @@ impl Printer {
             has_slide: settings.slide.is_some(),
             scale: job.time_scale().cloned(),
         };
-        let header = flat::header(&names, emit);
+        let header = match emit {
+            Emit::Alerts => alerts::header(&names),
+            _ => flat::header(&names, emit),
+        };
         let mut text = Vec::new();
         if format == Format::Csv {
             csv::write_header(&mut text, &header);
         }
-        let table = Table::new(header, flat::further_numbers(&names).count(), emit);
+        let table = match emit {
+            Emit::Alerts => Table::of_events(header),
+            _ => Table::new(header, flat::further_numbers(&names).count(), emit),
+        };
         Self { names, format, table, text }
     }
 
@@ -129,6 +142,18 @@ impl Printer {
             _ => self.flat(
                 (1..).zip(answers).map(|(rank, answer)| Flat::of_answer(heading, rank, answer)),
             ),
+        }
+    }
+
+    /// Prints the alerts that have started or stopped. Only JSON Lines can have them among other records.
+    pub fn alerts(&mut self, alerts: &mut Alerts) {
+        for alert in alerts.news() {
+            let line = AlertLine::new(&alert, alerts.program());
+            match self.format {
+                Format::Jsonl => json_lines::write_line(&mut self.text, &line),
+                Format::Csv => csv::write_record(&mut self.text, &line.fields(&self.names)),
+                Format::Table => self.table.add([line.fields(&self.names)].into_iter()),
+            }
         }
     }
 

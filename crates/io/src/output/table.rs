@@ -36,6 +36,13 @@ impl Table {
         }
     }
 
+    /// For records that start with `t` and an event, and go on with text.
+    pub(super) fn of_events(header: Vec<String>) -> Self {
+        let mut widths = vec![0; header.len()];
+        widths[..2].copy_from_slice(&STREAMING_WIDTHS[..2]);
+        Self { header: Some(header), widths, lines: Vec::new(), number_columns: 2 }
+    }
+
     pub(super) fn add<'a>(&mut self, records: impl Iterator<Item = Vec<Field<'a>>>) {
         self.lines.extend(records.map(|fields| fields.iter().map(text_of).collect()));
     }

@@ -6,7 +6,7 @@ use std::path::Path;
 use ron::extensions::Extensions;
 use topk_ids::{Combine, EngineBuilder, Scale, Semantics};
 
-use super::{DEFAULT_WARMUP, Emit, Settings};
+use super::{DEFAULT_WARMUP, Settings};
 use crate::Error;
 use crate::list::split_list;
 
@@ -36,6 +36,10 @@ impl Settings {
         // Every printed PT-k config has an alpha, which must not stop the flag from winning.
         if !self.is_pt_k() {
             (config.alpha, config.pruners) = (None, Vec::new());
+        }
+        // Nor must the `emit` that every printed config has stop an `--alert` from showing.
+        if !self.alert.is_empty() && config.alert.is_empty() {
+            config.emit = None;
         }
         let list = |flags: Vec<String>, config: Vec<String>| match flags[..] {
             [] => config,
@@ -76,6 +80,7 @@ impl Settings {
             warmup: self.warmup.or(config.warmup),
             rules: self.rules.or(config.rules),
             max_instances: self.max_instances.or(config.max_instances),
+            alert: if self.alert.is_empty() { config.alert } else { self.alert },
             emit: self.emit.or(config.emit),
             format: self.format.or(config.format),
             stats: self.stats.or(config.stats),
@@ -137,7 +142,7 @@ impl Settings {
             scale: self.scale.or(Some(Scale::default())),
             warmup: self.warmup.or(Some(DEFAULT_WARMUP)),
             max_instances: self.max_instances.or(Some(EngineBuilder::DEFAULT_MAX_INSTANCES)),
-            emit: self.emit.or(Some(Emit::default())),
+            emit: Some(self.emit_in_effect()),
             ..self.clone()
         };
         let pretty = ron::ser::PrettyConfig::new().compact_arrays(true);

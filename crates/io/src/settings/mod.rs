@@ -19,16 +19,17 @@ pub const NO_IMPUTER: &str = "none";
 pub(crate) const NO_PRUNERS: &str = "none";
 
 /// What to print.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Emit {
     /// The rows that leave and enter the answer
-    #[default]
     Changes,
     /// The whole answer after every row, or every slide
     Every,
     /// The answer after the last row
     Final,
+    /// Nothing but the alerts that start and stop
+    Alerts,
 }
 
 /// How to print it.
@@ -199,7 +200,11 @@ pub struct Settings {
     #[arg(long, value_name = "N", help_heading = "Imputation")]
     pub max_instances: Option<usize>,
 
-    /// What to print (default: changes)
+    /// Tell when a formula over the answer starts and stops to hold: 'hot(K) :- [time 10m] always top(K)'
+    #[arg(long, value_name = "RULES", help_heading = "Output")]
+    pub alert: Vec<String>,
+
+    /// What to print (default: changes, or with --alert, alerts)
     #[arg(long, value_name = "WHAT", help_heading = "Output")]
     pub emit: Option<Emit>,
 
@@ -246,14 +251,21 @@ impl Settings {
         self.warmup.unwrap_or(DEFAULT_WARMUP)
     }
 
+    /// What is printed, by choice or by default.
+    pub fn emit_in_effect(&self) -> Emit {
+        self.emit.unwrap_or(if self.alert.is_empty() { Emit::Changes } else { Emit::Alerts })
+    }
+
     /// What needs each row's time, if anything does.
     pub(crate) fn use_of_time(&self) -> Option<&'static str> {
         let is_timed = |length: Option<Length>| length.is_some_and(Length::is_time);
+        let alerts = crate::alerts::program(self).ok().flatten();
         let uses = [
             ("a --window in time", is_timed(self.window)),
             ("a --slide in time", is_timed(self.slide)),
             ("a --max-gap in time", is_timed(self.max_gap)),
             ("--sort", self.sort),
+            ("a duration in --alert", alerts.is_some_and(|it| it.first_duration().is_some())),
         ];
         uses.into_iter().find_map(|(purpose, is_used)| is_used.then_some(purpose))
     }

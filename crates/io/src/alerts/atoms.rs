@@ -1,0 +1,149 @@
+//! The facts that an answer gives.
+
+use serde::{Deserialize, Serialize};
+use topk_ids::{Answer, Answers};
+use topk_ids_logic::{Error, Fact, Program, Symbol, Value};
+
+/// Before a predicate's name, makes it speak of rows where there are keys.
+const OF_ROWS: &str = "row_";
+
+#[derive(Clone, Copy, PartialEq)]
+enum Predicate {
+    Top,
+    Enter,
+    Leave,
+    Imputed,
+    Score,
+    Probability,
+    Rank,
+    Key,
+}
+
+/// Each predicate's name and arguments. X is a key, or a row's number.
+const PREDICATES: [(&str, &[&str], Predicate); 8] = [
+    ("top", &["X"], Predicate::Top),
+    ("enter", &["X"], Predicate::Enter),
+    ("leave", &["X"], Predicate::Leave),
+    ("imputed", &["X"], Predicate::Imputed),
+    ("score", &["X", "S"], Predicate::Score),
+    ("p", &["X", "P"], Predicate::Probability),
+    ("rank", &["X", "N"], Predicate::Rank),
+    ("key", &["Row", "Key"], Predicate::Key),
+];
+
+/// A row of an answer.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Member {
+    row: Value,
+    key: Value,
+}
+
+struct Atom {
+    name: Symbol,
+    predicate: Predicate,
+    is_of_keys: bool,
+}
+
+/// The predicates that a program reads. No fact is made for the others.
+pub(super) struct Atoms(Vec<Atom>);
+
+fn look_up(name: &str) -> Option<(&'static [&'static str], Predicate)> {
+    let name = name.strip_prefix(OF_ROWS).unwrap_or(name);
+    PREDICATES.iter().find(|known| known.0 == name).map(|known| (known.1, known.2))
+}
+
+/// A misspelt atom would never hold, and the alert would stay silent.
+pub(super) fn check(program: &Program, has_keys: bool) -> Result<(), Error> {
+    let spelt = |name: &str, arguments: &[&str]| format!("{name}({})", arguments.join(","));
+    for input in program.inputs() {
+        let name = &*input.predicate;
+        let problem = match look_up(name) {
+            None => format!(
+                "no rule defines `{name}`; an answer gives {}, and the same after `{OF_ROWS}`",
+                PREDICATES.map(|known| spelt(known.0, known.1)).join(", ")
+            ),
+            Some((arguments, _)) if input.arity.is_some_and(|arity| arity != arguments.len()) => {
+                format!("write `{}`, with `_` for any value", spelt(name, arguments))
+            }
+            Some((_, Predicate::Key)) if !has_keys => {
+                "the rows have no keys; name their column with --key".to_owned()
+            }
+            Some(_) => continue,
+        };
+        return Err(Error::new(input.place, problem));
+    }
+    Ok(())
+}
+
+impl Atoms {
+    pub(super) fn new(program: &Program, has_keys: bool) -> Self {
+        let mut names: Vec<_> = program.inputs().into_iter().map(|input| input.predicate).collect();
+        names.sort_unstable();
+        names.dedup();
+        let atom = |name: Symbol| {
+            let (_, predicate) = look_up(&name)?;
+            let is_of_keys = has_keys && predicate != Predicate::Key && !name.starts_with(OF_ROWS);
+            Some(Atom { name, predicate, is_of_keys })
+        };
+        Self(names.into_iter().filter_map(atom).collect())
+    }
+
+    /// The facts of a report. `members` are those of the report before, and become those of this one.
+    pub(super) fn facts(&self, answers: Answers<'_>, members: &mut Vec<Member>) -> Vec<Fact> {
+        let before = std::mem::replace(members, answers.clone().map(Member::of).collect());
+        let mut facts = Vec::new();
+        for atom in &self.0 {
+            let mut add = |member: &Member, figure: Option<Value>| {
+                let subject = atom.subject(member).clone();
+                facts.push(Fact::new(atom.name.clone(), [subject].into_iter().chain(figure)));
+            };
+            match atom.predicate {
+                Predicate::Enter => atom.not_in(members, &before).for_each(|new| add(new, None)),
+                Predicate::Leave => atom.not_in(&before, members).for_each(|old| add(old, None)),
+                _ => {
+                    for (place, (answer, member)) in (1..).zip(answers.clone().zip(&*members)) {
+                        let rank = answer.merit.rank().map_or(place, i64::from);
+                        match atom.predicate {
+                            Predicate::Imputed if answer.row.imputed().is_empty() => {}
+                            Predicate::Score => add(member, Some(answer.score.into())),
+                            Predicate::Probability => add(member, Some(answer.p.into())),
+                            Predicate::Rank => add(member, Some(rank.into())),
+                            Predicate::Key => add(member, Some(member.key.clone())),
+                            _ => add(member, None),
+                        }
+                    }
+                }
+            }
+        }
+        facts
+    }
+}
+
+impl Atom {
+    fn subject<'a>(&self, member: &'a Member) -> &'a Value {
+        if self.is_of_keys { &member.key } else { &member.row }
+    }
+
+    /// The `members` whose subject is that of none of the `others`.
+    fn not_in<'a>(
+        &'a self,
+        members: &'a [Member],
+        others: &'a [Member],
+    ) -> impl Iterator<Item = &'a Member> {
+        let mut known: Vec<_> = others.iter().map(|other| self.subject(other)).collect();
+        known.sort_unstable();
+        members.iter().filter(move |member| known.binary_search(&self.subject(member)).is_err())
+    }
+}
+
+impl Member {
+    fn of(answer: Answer<'_>) -> Self {
+        let key = answer.row.key().unwrap_or_default();
+        // `top(7)` must find sensor 7, and 007 must stay another sensor.
+        let number = key.parse::<i64>().ok().filter(|number| number.to_string() == key);
+        Self {
+            row: (answer.row.number() as i64).into(),
+            key: number.map_or_else(|| key.into(), Value::from),
+        }
+    }
+}

@@ -1,0 +1,144 @@
+use std::collections::BTreeSet;
+
+use serde_json::{Value, json};
+use topk_ids_tests::{Outcome, Workdir};
+
+use crate::workdir;
+
+/// With a window of one row, the answer is that row.
+const LOG: &str = "time,sensor,a\n\
+    2026-06-01 10:00,north,1\n2026-06-01 10:05,north,2\n2026-06-01 10:10,north,3\n\
+    2026-06-01 10:15,north,\n2026-06-01 10:20,007,5\n2026-06-01 10:25,7,6\n";
+const RUN: &str = "run log --key sensor --window 1 -k 1 --imputer last";
+const GREENHOUSE: &str =
+    "run log --key sensor --weights temperature -k 3 --window 40 --imputer last";
+
+fn log() -> Workdir {
+    workdir().file("log", LOG)
+}
+
+fn greenhouse() -> Workdir {
+    workdir().file("log", include_str!("../../examples/simulated-greenhouse.csv"))
+}
+
+/// Each record as its `t`, a sign for its event, and its values.
+fn events(outcome: &Outcome) -> String {
+    let event = |record: &Value| {
+        let values = record["bindings"].as_object().unwrap().values().map(Value::to_string);
+        let sign = if record["event"] == "start" { '+' } else { '-' };
+        format!("{}{sign}{}", record["t"], values.collect::<Vec<_>>().join(",").replace('"', ""))
+    };
+    outcome.records().iter().map(event).collect::<Vec<_>>().join(" ")
+}
+
+#[test]
+fn an_alert_is_printed_when_it_starts_and_when_it_stops() {
+    let run =
+        |flags| log().run(&format!("{RUN} --alert 'hot(K) :- [time 10m] always top(K)' {flags}"));
+    assert_eq!(
+        run("").ok().says(&["1 started; 0 holding"]).stdout,
+        "t,event,alert,bindings,time\n3,start,hot,K=north,2026-06-01 10:10\n5,stop,hot,K=north,2026-06-01 10:20\n"
+    );
+    assert_eq!(
+        run("--format jsonl").ok().records()[0],
+        json!({"t": 3, "event": "start", "alert": "hot", "bindings": {"K": "north"}, "time": "2026-06-01 10:10"})
+    );
+    let mixed = run("--format jsonl --emit every").ok().records();
+    assert_eq!((mixed.len(), &mixed[3]["event"]), (8, &json!("start")));
+    run("--emit every").fails(2, &["--format jsonl"]);
+}
+
+#[test]
+fn each_atom() {
+    for (formula, expected) in [
+        ("top(K)", "1+north 5-north 5+007 6-007 6+7"),
+        ("top(7)", "6+"),
+        ("enter(K)", "1+north 2-north 5+007 6-007 6+7"),
+        ("leave(K)", "5+north 6-north 6+007"),
+        ("imputed(K)", "4+north 5-north"),
+        ("score(K,S) and S >= 5.5", "6+7,6"),
+        ("p(_,1) and rank(_,1)", "1+"),
+        ("row_leave(R) and R < 3", "2+1 3-1 3+2 4-2"),
+        ("row_imputed(R) and key(R,K)", "4+north,4 5-north,4"),
+        ("[time 0, ahead 2] sometime top(7)", "4+"),
+    ] {
+        let outcome = log().run(&format!("{RUN} --format jsonl --alert '{formula}'")).ok();
+        assert_eq!(events(&outcome), expected, "{formula}");
+    }
+    let outcome = log()
+        .run("run log --window 9 -k 1 --imputer none --format jsonl --alert 'top(R) and R > 3'");
+    assert_eq!(events(&outcome.ok()), "5+5 6-5 6+6");
+}
+
+#[test]
+fn alerts_are_what_the_printed_answers_imply() {
+    let dir = greenhouse();
+    let answers = dir.run(&format!("{GREENHOUSE} --emit every --format jsonl")).ok().records();
+    let keys = |record: &Value| -> BTreeSet<String> {
+        let answers = record["answers"].as_array().unwrap().iter();
+        answers.map(|answer| answer["key"].as_str().unwrap().to_owned()).collect()
+    };
+    let (mut holding, mut expected) = (BTreeSet::new(), Vec::new());
+    for reports in answers.windows(21) {
+        let (now, t) =
+            (reports.iter().map(keys).reduce(|a, b| &a & &b).unwrap(), &reports[20]["t"]);
+        expected.extend(holding.difference(&now).map(|key| format!("{t}-{key}")));
+        expected.extend(now.difference(&holding).map(|key| format!("{t}+{key}")));
+        holding = now;
+    }
+    assert!(expected.len() > 5);
+    let flags = "--format jsonl --alert 'hot(K) :- [time 20] always top(K)'";
+    assert_eq!(events(&dir.run(&format!("{GREENHOUSE} {flags}")).ok()), expected.join(" "));
+}
+
+#[test]
+fn each_group_has_its_own_time_points_and_ends_with_its_window() {
+    let flags = "--group-by sensor --window 5m --imputer last --format jsonl";
+    let outcome = log().run(&format!("run log {flags} --alert '[time 9] sometime top(2)'")).ok();
+    assert_eq!(events(&outcome), "2+ 5-");
+    assert!(outcome.records().iter().all(|record| record["group"] == "north"));
+}
+
+#[test]
+fn a_slide_gives_one_time_point_a_window() {
+    let flags = "--window 10m --slide 10m -k 1 --imputer none --key sensor";
+    let outcome =
+        log().run(&format!("run log {flags} --alert '[time 10m] always top(north)'")).ok();
+    let lines: Vec<_> = outcome.stdout.lines().collect();
+    assert!(lines[1].starts_with("4,start,alert,,") && lines[1].contains("10:20"), "{lines:?}");
+    assert!(lines[2].starts_with("6,stop,alert,,") && lines[2].contains("10:30"), "{lines:?}");
+}
+
+#[test]
+fn a_checkpoint_keeps_what_holds_and_what_is_about_to() {
+    let flags = "--format jsonl --alert 'hot(K) :- [time 2h] always top(K)' --alert 'new(K) :- [rows 2 of enter] sometime enter(K)'";
+    let dir = greenhouse();
+    let (whole, unbroken) =
+        (dir.read("log"), dir.run(&format!("{GREENHOUSE} {flags}")).ok().stdout);
+    let (mut dir, mut resumed) = (dir, String::new());
+    for lines in (30..whole.lines().count() + 53).step_by(53) {
+        dir = dir.file("log", whole.split_inclusive('\n').take(lines).collect::<String>());
+        resumed += &dir.run(&format!("{GREENHOUSE} {flags} --checkpoint state")).ok().stdout;
+    }
+    assert!(unbroken.lines().count() > 10);
+    assert_eq!(resumed, unbroken);
+    dir.run(&format!("{GREENHOUSE} --alert 'top(K)' --checkpoint state"))
+        .fails(1, &["other settings", "hot(K)"]);
+}
+
+#[test]
+fn a_wrong_formula_is_refused_with_its_place() {
+    for (formula, parts) in [
+        ("hot(K) :- tpo(K)", &["column 11", "`tpo`", "top(X)", "\n            ^"][..]),
+        ("score(K)", &["score(X,S)"]),
+        ("hot(K) :- not top(K)", &["variable K"]),
+        ("top(K) and", &["--alert, line 1"]),
+    ] {
+        log().run(&format!("{RUN} --alert '{formula}'")).fails(2, parts);
+    }
+    log().run("run log --alert 'key(R,K)'").fails(2, &["--key"]);
+    log().run("run log --emit alerts").fails(2, &["add --alert"]);
+    let untimed = workdir().file("log", "a\n1\n");
+    untimed.run("run log --alert '[time 1h] always top(K)'").fails(2, &["--alert", "--time"]);
+    untimed.run("run log --alert 'sometime top(K)'").ok().says(&["outside every window"]);
+}
