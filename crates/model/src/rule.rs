@@ -2,6 +2,8 @@ use std::fmt;
 
 use crate::MAX_MAGNITUDE;
 
+const BYTE_ORDER_MARK: char = '\u{feff}';
+
 /// Two rows are at most `distance` apart in `column`.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -67,8 +69,11 @@ impl Rule {
     /// Reads one rule from each line that is not blank or a `#` comment.
     pub fn parse_all(text: &str) -> Result<Vec<Self>, RuleSyntaxError> {
         let mut rules = Vec::new();
-        for (line, source) in (1..).zip(text.trim_start_matches('\u{feff}').lines()) {
-            let code = without_comment(source).trim();
+        for (line, source) in (1..).zip(text.lines()) {
+            // Where files were joined, any line may start with a byte-order mark.
+            let source = source.trim_start_matches(BYTE_ORDER_MARK);
+            let is_blank = |c: char| c.is_whitespace() || c == BYTE_ORDER_MARK;
+            let code = without_comment(source.trim_start_matches(is_blank)).trim_end();
             if code.is_empty() {
                 continue;
             }
@@ -163,6 +168,13 @@ mod tests {
     }
 
     #[test]
+    fn joined_files_may_each_have_a_byte_order_mark() {
+        let file = "\u{feff}A [0, 1] -> B [0, 1]\n";
+        let rules = Rule::parse_all(&format!("{file}\u{feff}# second\n{file}")).unwrap();
+        assert_eq!(rules[1].determinants[0].column, "A");
+    }
+
+    #[test]
     fn errors_point_at_the_fault() {
         for (text, column) in [
             ("A [0, 1] B [0, 1]", 18),
@@ -181,7 +193,7 @@ mod tests {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
 
         #[test]
-        fn any_text_is_refused_or_reads_back(text in r"(é|B| |;|->|#|\[0, ?[01]\]|\[|\]|,|\n){0,12}") {
+        fn any_text_is_refused_or_reads_back(text in r"(é|B|\x{feff}| |;|->|#|\[0, ?[01]\]|\[|\]|,|\n){0,12}") {
             for rule in Rule::parse_all(&text).unwrap_or_default() {
                 let again = Rule::parse_all(&rule.to_string()).unwrap();
                 prop_assert!(again[0].terms().eq(rule.terms()));
