@@ -2,6 +2,7 @@
 //!
 //! They run the binary that `TOPK_IDS` names, or else the one built for tests.
 
+mod alerts;
 mod cases;
 mod files;
 mod streams;

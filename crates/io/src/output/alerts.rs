@@ -47,7 +47,7 @@ impl<'a> AlertLine<'a> {
     pub(super) fn fields(&self, names: &Names) -> Vec<Field<'a>> {
         let text = |text: Option<&'a str>| Field::Text(text.unwrap_or_default().into());
         let bindings: Vec<_> =
-            self.bindings.iter().map(|(name, value)| format!("{name}={value}")).collect();
+            self.bindings.iter().map(|&(name, value)| binding(name, value)).collect();
         let mut fields = vec![
             Field::Count(self.t),
             text(Some(self.event)),
@@ -57,6 +57,14 @@ impl<'a> AlertLine<'a> {
         fields.extend(names.has_group.then(|| text(self.group)));
         fields.extend(names.has_time().then(|| text(self.time)));
         fields
+    }
+}
+
+/// `K=north`, with quotes only where the next binding could not be told from the value.
+fn binding(name: &str, value: &Value) -> String {
+    match value {
+        Value::Symbol(text) if !text.contains([' ', '"']) => format!("{name}={text}"),
+        _ => format!("{name}={value}"),
     }
 }
 
