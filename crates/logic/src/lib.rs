@@ -2,6 +2,7 @@
 //!
 //! A [`Program`] is a query, rules, or both. A [`Monitor`] evaluates it as time points arrive. A
 //! [`Stream`] holds all facts and evaluates it straight from the definitions, as the monitor's oracle.
+//! A [`History`] beside the monitor tells from which facts a verdict derives.
 //!
 //! ```
 //! use topk_ids_logic::{Fact, Monitor, Program, Value};
@@ -19,6 +20,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod derive;
 mod direct;
 mod error;
 mod fact;
@@ -29,6 +31,7 @@ mod safety;
 pub mod syntax;
 mod value;
 
+pub use derive::History;
 pub use direct::Stream;
 pub use error::{Error, OutOfOrder, Place};
 pub use fact::{Fact, FactLine, MAX_TIME};

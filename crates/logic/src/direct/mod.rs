@@ -7,6 +7,7 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use serde::{Deserialize, Serialize};
 
 use self::view::View;
 use crate::syntax::{Formula, Term};
@@ -15,7 +16,7 @@ use crate::{Definition, Fact, OutOfOrder, Program, Time, Value};
 /// A whole stream, which evaluates programs straight from their definition.
 ///
 /// Each evaluation visits every time point of every window, so it is the oracle and not the tool.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Stream {
     /// In order of time, and within a time point as given.
     facts: Vec<(u64, Fact)>,
@@ -63,6 +64,17 @@ impl Stream {
     ) -> Vec<Vec<Value>> {
         let mut evaluation = Evaluation { stream: self, program, heads: FxHashMap::default() };
         if time > self.end() { Vec::new() } else { evaluation.derive(definition, time) }
+    }
+
+    /// How many facts and stamps it holds.
+    pub(crate) fn size(&self) -> usize {
+        self.facts.len() + self.stamps.len()
+    }
+
+    /// Drops what only an evaluation that reads a time point before `time` could miss.
+    pub(crate) fn forget_before(&mut self, time: u64) {
+        self.facts.drain(..self.facts.partition_point(|fact| fact.0 < time));
+        self.stamps.drain(..self.stamps.partition_point(|stamp| stamp.0 <= time).saturating_sub(1));
     }
 
     pub(crate) fn stamp(&self, time: u64) -> Time {
