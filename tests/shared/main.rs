@@ -3,6 +3,7 @@
 //! They run the binary that `TOPK_IDS` names, or else the one built for tests.
 
 mod alerts;
+mod budget;
 mod cases;
 mod files;
 mod streams;

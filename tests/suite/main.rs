@@ -2,6 +2,7 @@
 
 mod alerts;
 mod bad_input;
+mod budget;
 mod checkpoints;
 mod command_line;
 mod conformance;

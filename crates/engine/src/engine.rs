@@ -7,7 +7,6 @@ use crate::admission::{Admission, Stamp};
 use crate::groups::{Cadence, Groups, UNGROUPED};
 use crate::max_gap::MaxGap;
 use crate::saved::Fingerprint;
-use crate::sources::Sources;
 use crate::stats::Arrivals;
 use crate::timeline::Timeline;
 use crate::view::{Inquiry, Scoring};
@@ -23,7 +22,6 @@ pub struct Engine {
     pub(crate) schema: Schema,
     pub(crate) query: Query,
     pub(crate) components: Vec<(ComponentKind, String)>,
-    pub(crate) sources: Sources,
     pub(crate) scoring: Scoring,
     pub(crate) inquiry: Inquiry,
     pub(crate) max_gap: Option<MaxGap>,
@@ -74,7 +72,7 @@ impl Engine {
             self.retain();
         }
 
-        let key = self.sources.hear(row.key.or(row.group), number);
+        let key = self.scoring.sources.hear(row.key.or(row.group), number);
         let Scoring { imputer, scorer, .. } = &mut self.scoring;
         let (unobserved, forecast) = self.inquiry.open(scorer, row.cells, row.uncertain);
         imputer.arrive(&IncompleteRow::new(row.cells, unobserved.holes, key), forecast);
@@ -121,10 +119,10 @@ impl Engine {
         // Waiting in proportion to the rows walked keeps the cost a row constant.
         self.next_retain = self.t() + (2 * rows).max(RETAIN_INTERVAL) as u64;
 
-        if self.sources.is_crowded() {
+        if self.scoring.sources.is_crowded() {
             let in_windows = self.groups.all().flat_map(|(_, group)| group.ranking.sources());
             let held = self.timeline.iter().flat_map(Timeline::held).map(|row| row.stamp.key);
-            self.sources.thin_out(in_windows.chain(held), |key| {
+            self.scoring.sources.thin_out(in_windows.chain(held), |key| {
                 let agrees = self.scoring.imputer.forget(key);
                 self.max_gap.iter_mut().filter(|_| agrees).for_each(|gaps| gaps.forget(key));
                 agrees
@@ -224,8 +222,10 @@ impl Engine {
             rows_imputed: work.rows_imputed,
             rows_reduced: work.rows_reduced,
             keys_reduced: work.keys_reduced,
+            rows_evicted: work.rows_evicted,
+            rows_beaten: work.rows_beaten,
             groups: self.groups.len() as u64,
-            sources_forgotten: self.sources.forgotten,
+            sources_forgotten: self.scoring.sources.forgotten,
             pruned: pruners.zip(pruned).collect(),
             imputer: self.scoring.imputer.measures().into_iter().collect(),
         }

@@ -67,7 +67,7 @@ pub enum Error {
         /// The number of the newest row.
         t: u64,
     },
-    /// The row is not in the window: it has left, came too late, or waits for a slide.
+    /// The row is not in the window: it has left, was evicted, came too late, or waits for a slide.
     #[error("row {row} is not in the window{}", .left.map(|t| format!("; it left at t={t}")).unwrap_or_default())]
     #[non_exhaustive]
     Expired {
@@ -120,6 +120,9 @@ pub enum BuildError {
         /// What it lacks or clashes with, and the remedy.
         problem: &'static str,
     },
+    /// The policy of eviction cannot be read, or names no column.
+    #[error("evict: {0}")]
+    Policy(String),
     /// A weight names no column.
     #[error("weights: {0}")]
     WeightColumn(UnknownColumn),

@@ -103,7 +103,7 @@ impl Engine {
     pub fn explain(&mut self, row_number: u64) -> Result<Explanation, Error> {
         let (id, slot) = self.place_of(row_number)?;
         self.answer_in(id)?;
-        let Self { scoring, schema, sources, query, groups, .. } = self;
+        let Self { scoring, schema, query, groups, .. } = self;
         let Group { name, ranking, .. } = groups.get_mut(id);
         let (key, entrants) = (ranking.store.head(slot).key, ranking.entrants());
         let entrant = ranking.keys.as_ref().map_or(Some(slot), |keys| keys.in_synopsis(key));
@@ -111,7 +111,7 @@ impl Engine {
         let is_answer = ranking.listed.iter().any(|answer| answer.slot == entrant);
         // No work is counted and no entrant stored: a synopsis may rely on resolving rows only itself.
         let view = View { work: &mut Work::default(), ..ranking.split(scoring).1 };
-        let mut inquest = Inquest { view, keys: &sources.keys, schema };
+        let mut inquest = Inquest { view, keys: &scoring.sources.keys, schema };
 
         let scores = inquest.scores_of(entrant);
         let mut rivalry = Rivalry::new(query, inquest.view.row(entrant).number, &scores);
@@ -149,7 +149,9 @@ impl Engine {
         let Shape { window, per_key, .. } = self.groups.shape;
         let is_plain = per_key.is_none() && self.timeline.is_none() && self.groups.len() == 0;
         let size = window.and_then(Extent::rows).filter(|_| is_plain);
-        Err(Error::Expired { row, left: size.map(|size| row + size) })
+        let left = size.map(|size| row.saturating_add(size));
+        // Under a budget it may have gone at any time before that.
+        Err(Error::Expired { row, left: left.filter(|_| self.groups.allowance.is_none()) })
     }
 }
 

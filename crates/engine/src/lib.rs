@@ -59,16 +59,18 @@ pub use registry::{ComponentKind, Method, Registry};
 pub use row::Row;
 pub use stats::Stats;
 pub use timeline::Arrival;
+pub use topk_ids_importance::{Metric, Policy};
 pub use topk_ids_model::{
     Distribution, Instance, Interval, MAX_MAGNITUDE, MISSING, Merit, Query, Repository, Rule,
     RuleSyntaxError, Schema, Semantics, UnknownColumn, UnknownSemantics, Within,
 };
 pub use topk_ids_window::{Extent, Time, WallClock};
 
-/// The four traits that can be implemented from outside, and the types that they speak in.
+/// The traits that can be implemented from outside, and the types that they speak in.
 ///
 /// Add an implementation to a [`Registry`], and an [`EngineBuilder`] finds it by name.
 pub mod component {
+    pub use topk_ids_importance::{Datum, Importance};
     pub use topk_ids_impute::{Block, Dependency, Forecast, Imputation, Imputer, IncompleteRow};
     pub use topk_ids_index::{Points, RepositoryIndex, Summary};
     pub use topk_ids_model::{ComponentError, KeyId, Keys, Standing};

@@ -177,7 +177,7 @@ impl Engine {
 
     #[inline]
     fn answers<'a>(&'a self, group: &'a Group, ranked: &'a [Ranked]) -> Answers<'a> {
-        let rows = Rows { store: &group.ranking.store, keys: &self.sources.keys };
+        let rows = Rows { store: &group.ranking.store, keys: &self.scoring.sources.keys };
         let mut report = Report {
             t: self.t(),
             group: group.name.as_deref(),

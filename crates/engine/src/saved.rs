@@ -68,7 +68,7 @@ impl Engine {
         let saved = Saved {
             fingerprint: self.fingerprint.checksums(&self.imputer_name()),
             imputer: self.scoring.imputer.save().ok_or_else(unsaved)?,
-            sources: self.sources.clone(),
+            sources: self.scoring.sources.clone(),
             readings: self.max_gap.as_ref().map(|gaps| gaps.keys.clone()).unwrap_or_default(),
             groups: self.groups.save(),
             timeline: self.timeline.as_ref().map(|timeline| timeline.save()),
@@ -92,11 +92,13 @@ impl Engine {
         let body = ENVELOPE.open(state).map_err(|why| refusal(&why))?;
         let saved: Saved = postcard::from_bytes(body).map_err(|_| refusal(&Unopened::Damaged))?;
         let own = self.fingerprint.checksums(&self.imputer_name());
-        if let Some((part, _)) = own.iter().find(|part| !saved.fingerprint.contains(part)) {
+        let differs =
+            |part: &&(String, u32)| !(saved.fingerprint.contains(part) && own.contains(part));
+        if let Some((part, _)) = own.iter().chain(&saved.fingerprint).find(differs) {
             return Err(refusal(&format!("it was saved with another setting of the {part}")));
         }
         self.scoring.imputer.restore(&saved.imputer).map_err(|why| refusal(&why))?;
-        (self.sources, self.arrivals, self.next_retain) =
+        (self.scoring.sources, self.arrivals, self.next_retain) =
             (saved.sources, saved.arrivals, saved.next_retain);
         if let Some(gaps) = &mut self.max_gap {
             gaps.keys = saved.readings;

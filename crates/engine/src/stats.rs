@@ -28,6 +28,10 @@ pub struct Stats {
     pub rows_reduced: u64,
     /// Scores of keys that were needed and had to be reduced.
     pub keys_reduced: u64,
+    /// Rows that left their windows early, to keep to the [budget](crate::EngineBuilder::budget).
+    pub rows_evicted: u64,
+    /// Those of them that the policy `likely` showed to be out of the top `k` for good.
+    pub rows_beaten: u64,
     /// The groups that hold memory now.
     pub groups: u64,
     /// Sources that were forgotten, because over 16,384 were silent.
@@ -55,6 +59,8 @@ pub(crate) struct Work {
     pub(crate) rows_imputed: u64,
     pub(crate) rows_reduced: u64,
     pub(crate) keys_reduced: u64,
+    pub(crate) rows_evicted: u64,
+    pub(crate) rows_beaten: u64,
 }
 
 impl Work {
@@ -63,5 +69,7 @@ impl Work {
         self.rows_imputed += other.rows_imputed;
         self.rows_reduced += other.rows_reduced;
         self.keys_reduced += other.keys_reduced;
+        self.rows_evicted += other.rows_evicted;
+        self.rows_beaten += other.rows_beaten;
     }
 }

@@ -8,14 +8,16 @@ use crate::ImputedCell;
 use crate::instances::instances;
 use crate::keys::RankedKeys;
 use crate::scorer::Scorer;
+use crate::sources::Sources;
 use crate::stats::Work;
 use crate::store::{Resolved, Role, Store};
 
-/// What turns cells into scores. All windows share one, and only arrivals change it.
+/// What turns cells into scores, and keys into names. All windows share one, and only arrivals change it.
 pub(crate) struct Scoring {
     pub(crate) imputer: Box<dyn Imputer>,
     pub(crate) scorer: Scorer,
     pub(crate) max_instances: usize,
+    pub(crate) sources: Sources,
 }
 
 /// The buffers of a conversation with the imputer about one row.

@@ -145,7 +145,9 @@ impl RowReader {
             let field = table
                 .find(&column.name)
                 .or_else(|unknown| table.expect(&column.name).ok_or(unknown));
-            if let (Err(unknown), true) = (&field, column.is_required) {
+            let is_trust =
+                column.weight == 0.0 && settings.trust_columns().contains(&&*column.name);
+            if let (Err(unknown), true) = (&field, column.is_required && !is_trust) {
                 let remedy = "a repository needs each column that is ranked or in a rule";
                 return Err(Error::data(table.name(), format_args!("{unknown}; {remedy}")));
             }

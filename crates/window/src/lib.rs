@@ -14,4 +14,4 @@ pub use clock::{Clock, Evidence, Pace};
 pub use expiries::Expiries;
 pub use periods::{Period, Periods, WallClock};
 pub use time::{Extent, Time};
-pub use window::{Admitted, Window};
+pub use window::{Admitted, Place, Window};

@@ -1,3 +1,4 @@
+use std::collections::BTreeMap;
 use std::num::NonZeroU64;
 
 use crate::per_key::PerKey;
@@ -32,6 +33,21 @@ pub struct Window<T> {
 enum Rows<T> {
     All(Expiries<u64, T>),
     PerKey(PerKey<T>),
+    Leaky(BTreeMap<Place, T>),
+}
+
+/// Where a row is in a [leaky](Window::leaky) window.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Place {
+    expiry: u64,
+    turn: u64,
+}
+
+impl Place {
+    /// When the row will leave at the latest, on the window's own clock.
+    pub fn expiry(self) -> u64 {
+        self.expiry
+    }
 }
 
 /// What became of an admission.
@@ -57,6 +73,44 @@ impl<T> Window<T> {
         Self { is_timed, stay, admitted: 0, rows }
     }
 
+    /// A window over `extent` from which rows may be [removed](Self::remove) early. Such a row takes no
+    /// memory, and the others leave when they would have.
+    ///
+    /// ```
+    /// use topk_ids_window::{Time, Window};
+    ///
+    /// let (mut window, time) = (Window::leaky(Some(2.into())), Time::default());
+    /// window.admit(time, 0, "first");
+    /// window.admit(time, 0, "second");
+    /// assert_eq!(window.remove(window.last_place(time)), Some("second"));
+    /// assert_eq!(window.make_room(), Some("first"));
+    /// ```
+    pub fn leaky(extent: Option<Extent>) -> Self {
+        Self { rows: Rows::Leaky(BTreeMap::new()), ..Self::new(extent, None) }
+    }
+
+    /// How long a row stays, on the window's own clock.
+    pub fn stay(&self) -> u64 {
+        self.stay
+    }
+
+    /// The place of the row that was admitted last, given its `time`.
+    #[inline]
+    pub fn last_place(&self, time: Time) -> Place {
+        let now = if self.is_timed { time.tick() } else { self.admitted };
+        Place { expiry: now.saturating_add(self.stay), turn: self.admitted }
+    }
+
+    /// Takes a row out of a leaky window.
+    pub fn remove(&mut self, place: Place) -> Option<T> {
+        if let Rows::Leaky(rows) = &mut self.rows { rows.remove(&place) } else { None }
+    }
+
+    /// The row of a leaky window that expires first.
+    pub fn oldest(&self) -> Option<&T> {
+        if let Rows::Leaky(rows) = &self.rows { rows.values().next() } else { None }
+    }
+
     /// Removes a row that must go before the next is admitted, if there is one.
     #[inline]
     pub fn make_room(&mut self) -> Option<T> {
@@ -67,8 +121,7 @@ impl<T> Window<T> {
     #[inline]
     pub fn admit(&mut self, time: Time, key: usize, row: T) -> Admitted<T> {
         self.admitted += 1;
-        let expiry =
-            if self.is_timed { time.tick() } else { self.admitted }.saturating_add(self.stay);
+        let place @ Place { expiry, .. } = self.last_place(time);
         match &mut self.rows {
             Rows::All(rows) => {
                 rows.push(expiry, row);
@@ -76,6 +129,10 @@ impl<T> Window<T> {
             }
             Rows::PerKey(rows) => {
                 Admitted { expiry: None, displaced: rows.push((expiry, self.admitted), key, row) }
+            }
+            Rows::Leaky(rows) => {
+                push_leaky(rows, place, row);
+                Admitted { expiry: None, displaced: None }
             }
         }
     }
@@ -91,6 +148,7 @@ impl<T> Window<T> {
         match &mut self.rows {
             Rows::All(rows) => rows.pop(now),
             Rows::PerKey(rows) => rows.pop(now),
+            Rows::Leaky(rows) => pop_leaky(rows, now),
         }
     }
 
@@ -106,6 +164,7 @@ impl<T> Window<T> {
         let mut rows: Vec<_> = match &self.rows {
             Rows::All(rows) => (self.admitted - rows.len() as u64..).zip(rows.items()).collect(),
             Rows::PerKey(rows) => rows.turns().map(|(turn, row)| (turn - 1, row)).collect(),
+            Rows::Leaky(rows) => rows.iter().map(|(place, row)| (place.turn - 1, row)).collect(),
         };
         rows.sort_by_key(|row| row.0);
         rows
@@ -122,6 +181,7 @@ impl<T> Window<T> {
         match &self.rows {
             Rows::All(rows) => rows.len(),
             Rows::PerKey(rows) => rows.rows().len(),
+            Rows::Leaky(rows) => rows.len(),
         }
     }
 
@@ -136,6 +196,18 @@ impl<T> Window<T> {
         match &self.rows {
             Rows::All(rows) => Box::new(rows.items()),
             Rows::PerKey(rows) => Box::new(rows.rows()),
+            Rows::Leaky(rows) => Box::new(rows.values()),
         }
     }
+}
+
+// These two stay out of the path of the plain window, which is inlined.
+#[cold]
+fn push_leaky<T>(rows: &mut BTreeMap<Place, T>, place: Place, row: T) {
+    rows.insert(place, row);
+}
+
+#[cold]
+fn pop_leaky<T>(rows: &mut BTreeMap<Place, T>, now: u64) -> Option<T> {
+    Some(rows.first_entry().filter(|first| first.key().expiry <= now)?.remove())
 }

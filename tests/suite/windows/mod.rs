@@ -1,5 +1,6 @@
 //! Windows, slides, groups, scores and ranked keys.
 
+mod budget;
 mod command_line;
 mod keys;
 mod model;

@@ -4,10 +4,11 @@ use proptest::prelude::*;
 use topk_ids::{ComponentKind, Engine, Error, KeyScore, MISSING, Repository, Row};
 use topk_ids_tests::{built_in, seeded};
 
+use super::budget::{budgets, within};
 use super::small_streams::{builder, push, questions, streams};
 
 /// All that the reports that are due say.
-fn due(engine: &mut Engine, as_changes: bool) -> Vec<String> {
+pub(super) fn due(engine: &mut Engine, as_changes: bool) -> Vec<String> {
     let next = || match as_changes {
         true => engine.next_changes().unwrap().map(|it| format!("{:?} {it:?}", it.report())),
         false => engine.next_answer().unwrap().map(|it| format!("{:?} {it:?}", it.report())),
@@ -16,18 +17,22 @@ fn due(engine: &mut Engine, as_changes: bool) -> Vec<String> {
 }
 
 proptest! {
-    #![proptest_config(seeded(600))]
+    #![proptest_config(seeded(1000))]
 
     /// It is restored before and after each reading of the reports, which skips some rows.
     #[test]
     fn a_restored_engine_reports_the_same(
         (question, mut rows) in questions().prop_flat_map(|question| (Just(question.clone()), streams(&question))),
+        budget in prop::option::of(budgets()),
         as_changes: bool,
         reads in prop::collection::vec(prop::bool::weighted(0.7), 16),
         (wild, by) in (0..20_usize, prop::sample::select(&[30, 100_000, -100_000])),
     ) {
         rows.get_mut(wild).into_iter().for_each(|row| row.second += by);
-        let builder = builder(&question);
+        let builder = match budget.filter(|_| question.per_key.is_none()) {
+            Some(budget) => within(&question, budget),
+            None => builder(&question),
+        };
         let again = |engine: Engine| builder.build().unwrap().restore(&engine.save().unwrap()).unwrap();
         let (mut unbroken, mut broken) = (builder.build().unwrap(), builder.build().unwrap());
         for (row, is_read) in rows.iter().zip(reads) {
@@ -42,7 +47,10 @@ proptest! {
         unbroken.finish();
         broken.finish();
         prop_assert_eq!(due(&mut broken, as_changes), due(&mut unbroken, as_changes));
-        let counted = |engine: &Engine| (engine.t(), engine.stats().rows_late, engine.stats().rows_wild);
+        let counted = |engine: &Engine| {
+            let stats = engine.stats();
+            (stats.rows, stats.rows_late, stats.rows_wild, stats.rows_evicted)
+        };
         prop_assert_eq!(counted(&broken), counted(&unbroken));
     }
 }
@@ -80,11 +88,14 @@ fn a_state_fits_only_an_engine_with_its_settings() {
         (builder.clone().k(3), "question"),
         (builder.clone().window(7), "window"),
         (builder.clone().weights([("a", 2.0)]), "score"),
+        (builder.clone().budget(3), "budget"),
         (builder.clone().imputer("last"), "imputer"),
         (builder.clone().repository(Repository::from_rows([[2.0]])), "repository"),
     ] {
         let refusal = other.build().unwrap().restore(&state).unwrap_err();
         assert!(matches!(&refusal, Error::Unrestored(why) if why.ends_with(part)), "{refusal}");
     }
+    let budgeted = builder.clone().budget(3).build().unwrap().save().unwrap();
+    assert!(builder.build().unwrap().restore(&budgeted).is_err());
     assert!(builder.synopsis("tdl").build().unwrap().restore(&state).is_ok());
 }

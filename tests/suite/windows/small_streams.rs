@@ -13,7 +13,7 @@ use topk_ids_tests::{built_in, seeded};
 
 use super::model::{Entry, MOST_ROWS, Question, Reading, Span, Values};
 
-const GROUPS: [Option<&str>; 3] = [None, Some("a"), Some("b")];
+pub(super) const GROUPS: [Option<&str>; 3] = [None, Some("a"), Some("b")];
 
 pub(super) fn questions() -> impl Strategy<Value = Question> {
     let span =
@@ -162,7 +162,7 @@ pub(super) fn assert_same(found: &[Entry], expected: &[Entry], context: &str) {
 }
 
 /// The `t` or the end of a report, and its group.
-type Place = (i64, Option<&'static str>);
+pub(super) type Place = (i64, Option<&'static str>);
 
 /// The answers of all windows that a report may be of, and whether there must be one.
 fn expected(question: &Question, rows: &[Reading]) -> BTreeMap<Place, (Vec<Entry>, bool)> {
@@ -201,7 +201,7 @@ fn expected(question: &Question, rows: &[Reading]) -> BTreeMap<Place, (Vec<Entry
 }
 
 /// Follows the stream on two engines, of which one gives answers and the other changes.
-fn check(
+pub(super) fn check(
     builder: &EngineBuilder,
     question: &Question,
     rows: &[Reading],

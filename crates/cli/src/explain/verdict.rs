@@ -21,6 +21,10 @@ pub(super) fn sentences(report: &Report<'_>) -> Vec<String> {
             return vec![outcome, expected_rank(why, query.k), standing(why, query)];
         }
         Finding::Ranked(why) => standing(why, query),
+        Finding::Expired { left: None } if report.job.settings().budget.is_some() => {
+            "It was evicted to keep to --budget, has left the window, or came too late for it."
+                .to_owned()
+        }
         Finding::Expired { left: None } => {
             "It has left the window, or came too late for it.".to_owned()
         }

@@ -76,6 +76,7 @@ pub(super) fn lines(
             ),
         ),
         ("alerts", alerts(job).unwrap_or_default()),
+        ("evicted", evicted(job, &stats)),
         ("pruned", pruned.join(", ")),
         ("few answers", advice.unwrap_or_default()),
     ]);
@@ -116,6 +117,24 @@ fn unless_zero(number: u64, noun: &str, rest: &str) -> String {
 fn alerts(job: &Job) -> Option<String> {
     let (started, holding) = job.alerts.as_ref()?.counts();
     Some(format!("{} started; {} holding at the end", HumanCount(started), HumanCount(holding)))
+}
+
+/// Empty without a budget.
+fn evicted(job: &Job, stats: &Stats) -> String {
+    let Some(budget) = job.settings().budget else { return String::new() };
+    let rows =
+        format!("{} to keep to {}", count(stats.rows_evicted, "row"), HumanCount(budget as u64));
+    // An expected rank counts every row, however low.
+    let are_beaten_idle = job.engine.query().semantics != Semantics::ExpectedRank;
+    match (stats.rows_evicted - stats.rows_beaten, stats.rows_beaten) {
+        (0, 0) => rows,
+        (0, _) if are_beaten_idle => format!("{rows}; none could have changed an answer"),
+        (others, 1..) if are_beaten_idle => format!(
+            "{rows}, {} of them still in the running; answers are over the rows kept",
+            HumanCount(others)
+        ),
+        _ => format!("{rows}; answers are over the rows kept"),
+    }
 }
 
 fn imputer(job: &Job) -> Option<String> {

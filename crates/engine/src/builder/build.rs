@@ -21,27 +21,25 @@ impl EngineBuilder {
     /// If a setting is out of range, a name is unknown, or a component refuses.
     pub fn build(&self) -> Result<Engine, BuildError> {
         self.check_numbers()?;
+        let allowance = self.allowance()?;
         let assembly = self.assembly()?;
         assembly.synopsis(self.query)?;
         let (maker, windows) = (assembly.synopsis_maker(self.query), &self.windows);
         let scoring = self.scoring(&assembly)?;
-        let width = self.schema.width();
+        let (width, fingerprint) = (self.schema.width(), self.fingerprint(allowance.as_ref()));
         Ok(Engine {
             schema: self.schema.clone(),
             query: self.query,
             components: assembly.into_names(),
-            sources: Sources::new(
-                self.repository.as_ref().map(|past| past.keys().clone()).unwrap_or_default(),
-            ),
             scoring,
             inquiry: Inquiry::new(width),
             max_gap: windows.max_gap.map(MaxGap::new),
-            groups: Groups::new(width, windows.shape(), maker, windows.cadence()),
+            groups: Groups::new(width, windows.shape(), allowance, maker, windows.cadence()),
             timeline: windows.timeline(),
             slide: windows.slide,
             needs_time: windows.needs_time(),
             has_ended: false,
-            fingerprint: self.fingerprint(),
+            fingerprint,
             arrivals: Arrivals::default(),
             next_retain: 0,
         })
@@ -83,7 +81,13 @@ impl EngineBuilder {
             repository: self.repository.as_ref(),
             rules: rules.as_deref(),
         })?;
-        Ok(Scoring { imputer, scorer, max_instances: self.max_instances })
+        let keys = self.repository.as_ref().map(|past| past.keys().clone()).unwrap_or_default();
+        Ok(Scoring {
+            imputer,
+            scorer,
+            max_instances: self.max_instances,
+            sources: Sources::new(keys),
+        })
     }
 
     fn check_numbers(&self) -> Result<(), BuildError> {

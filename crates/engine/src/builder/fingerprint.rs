@@ -3,19 +3,21 @@ use topk_ids_model::Repository;
 
 use super::EngineBuilder;
 use crate::Extent;
+use crate::ranking::Allowance;
 use crate::saved::Fingerprint;
 
 impl EngineBuilder {
     /// A setting that is added later must leave the parts as they are while it has its default.
-    pub(super) fn fingerprint(&self) -> Fingerprint {
+    pub(super) fn fingerprint(&self, allowance: Option<&Allowance>) -> Fingerprint {
         let (query, windows, shape) = (&self.query, &self.windows, self.windows.shape());
         let extent = |extent: Option<Extent>| extent.map(|it| (it.rows(), it.duration()));
         let rules = self
             .rules
             .as_ref()
             .map(|rules| rules.iter().map(ToString::to_string).collect::<Vec<_>>());
+        let budget = allowance.map(|it| part("budget", (it.rows, it.policy.to_string())));
         Fingerprint {
-            parts: vec![
+            parts: [
                 part("columns", self.schema.names()),
                 part("question", (query.k, query.alpha, query.semantics, query.min_score)),
                 part(
@@ -32,7 +34,10 @@ impl EngineBuilder {
                     ),
                 ),
                 part("rules", rules),
-            ],
+            ]
+            .into_iter()
+            .chain(budget)
+            .collect(),
             past: [self.repository.clone(), self.scale_sample.clone()],
             past_checksums: Default::default(),
         }

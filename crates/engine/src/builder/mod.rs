@@ -1,3 +1,4 @@
+mod budget;
 mod build;
 mod fingerprint;
 mod windows;
@@ -36,6 +37,8 @@ pub struct EngineBuilder {
     query: Query,
     is_alpha_set: bool,
     windows: Windows,
+    budget: Option<usize>,
+    evict: Option<String>,
     weights: Option<Vec<(String, f64)>>,
     scale: Scale,
     combine: Combine,
@@ -68,6 +71,8 @@ impl EngineBuilder {
             query: Query::new(Self::DEFAULT_K, Self::DEFAULT_ALPHA),
             is_alpha_set: false,
             windows: Windows::default(),
+            budget: None,
+            evict: None,
             weights: None,
             scale: Scale::None,
             combine: Combine::Sum,

@@ -8,7 +8,7 @@ use topk_ids_window::Expiries;
 
 pub(crate) use self::saved::SavedGroups;
 use crate::admission::{Admission, HeldRow};
-use crate::ranking::{Ranking, Shape};
+use crate::ranking::{Allowance, Ranking, Shape};
 use crate::registry::SynopsisMaker;
 use crate::stats::Work;
 use crate::view::Scoring;
@@ -36,6 +36,8 @@ pub(crate) struct Group {
     pub(crate) ranking: Ranking,
     /// Whether it has had a row since it was last found idle.
     is_live: bool,
+    /// Under a budget, its next wake-up. One for each row would outlast the rows that are evicted.
+    alarm: Option<Time>,
 }
 
 /// A ranking for each group, and which of them have a report due.
@@ -45,6 +47,7 @@ pub(crate) struct Groups {
     free: Vec<GroupId>,
     width: usize,
     pub(crate) shape: Shape,
+    pub(crate) allowance: Option<Allowance>,
     maker: SynopsisMaker,
     pub(crate) cadence: Cadence,
     /// When to look at a named group again, since one of its rows grows too old then.
@@ -63,15 +66,27 @@ pub(crate) struct Groups {
 }
 
 impl Groups {
-    pub(crate) fn new(width: usize, shape: Shape, maker: SynopsisMaker, cadence: Cadence) -> Self {
-        let ranking = Ranking::new(width, shape, maker.make());
+    pub(crate) fn new(
+        width: usize,
+        shape: Shape,
+        allowance: Option<Allowance>,
+        maker: SynopsisMaker,
+        cadence: Cadence,
+    ) -> Self {
+        let ranking = Ranking::new(width, shape, allowance.as_ref(), maker.make());
         Self {
             past_pruned: vec![0; ranking.pruned().len()],
-            groups: vec![Some(Box::new(Group { name: None, ranking, is_live: false }))],
+            groups: vec![Some(Box::new(Group {
+                name: None,
+                ranking,
+                is_live: false,
+                alarm: None,
+            }))],
             ids: FxHashMap::default(),
             free: Vec::new(),
             width,
             shape,
+            allowance,
             maker,
             cadence,
             wake_ups: Expiries::default(),
@@ -128,9 +143,33 @@ impl Groups {
     fn enrol(&mut self, name: &str, time: Time) -> GroupId {
         let id = self.find(name).unwrap_or_else(|| self.open(name));
         if let Some(Extent::Time(length)) = self.shape.window {
-            self.wake_ups.push(time + length, id);
+            match self.allowance {
+                None => self.wake_ups.push(time + length, id),
+                Some(_) => self.set_alarm(id, time + length),
+            }
         }
         id
+    }
+
+    /// Makes sure that a group under a budget is woken by this `time`.
+    fn set_alarm(&mut self, id: GroupId, time: Time) {
+        let alarm = &mut self.get_mut(id).alarm;
+        if alarm.is_none_or(|alarm| time < alarm) {
+            *alarm = Some(time);
+            self.wake_ups.push(time, id);
+        }
+    }
+
+    /// Sets the alarm of a group, if it has gone off by `now`, for the oldest row that is left.
+    fn renew_alarm(&mut self, id: GroupId, now: Time) {
+        let Some(Group { ranking, alarm, .. }) = self.groups[id].as_deref_mut() else { return };
+        if alarm.take_if(|alarm| *alarm <= now).is_some()
+            && let Some(&oldest) = ranking.window.oldest()
+            && let Some(Extent::Time(length)) = self.shape.window
+        {
+            let time = ranking.store.head(oldest).time;
+            self.set_alarm(id, time + length);
+        }
     }
 
     #[cold]
@@ -142,8 +181,10 @@ impl Groups {
         });
         let name: Arc<str> = name.into();
         self.ids.insert(Arc::clone(&name), id);
-        let ranking = Ranking::new(self.width, self.shape, self.maker.make());
-        self.groups[id] = Some(Box::new(Group { name: Some(name), ranking, is_live: false }));
+        let ranking =
+            Ranking::new(self.width, self.shape, self.allowance.as_ref(), self.maker.make());
+        self.groups[id] =
+            Some(Box::new(Group { name: Some(name), ranking, is_live: false, alarm: None }));
         id
     }
 
@@ -174,7 +215,10 @@ impl Groups {
         woken.extend(std::iter::from_fn(|| self.wake_ups.pop(now)));
         // The order of reports must not depend on how the wake-ups were queued.
         woken.sort_unstable_by_key(|&id| self.groups[id].as_ref().map(|group| &group.name));
-        woken.drain(..).for_each(|id| self.advance_one(id, now, scoring, kept.as_deref_mut()));
+        for id in woken.drain(..) {
+            self.advance_one(id, now, scoring, kept.as_deref_mut());
+            self.renew_alarm(id, now);
+        }
         self.woken = woken;
     }
 

@@ -1,3 +1,4 @@
+mod budget;
 mod changes;
 mod saved;
 
@@ -7,6 +8,8 @@ use topk_ids_model::{ComponentError, KeyId, Merit};
 use topk_ids_synopsis::{Effect, Ranked, Slot, WindowSynopsis};
 use topk_ids_window::Window;
 
+pub(crate) use self::budget::Allowance;
+use self::budget::Budget;
 pub(crate) use self::saved::SavedRanking;
 use crate::admission::Admission;
 use crate::keys::{Member, RankedKeys, Renewal};
@@ -32,6 +35,7 @@ pub(crate) struct Ranking {
     synopsis: Box<dyn WindowSynopsis>,
     pub(crate) store: Store,
     pub(crate) keys: Option<Box<RankedKeys>>,
+    budget: Option<Box<Budget>>,
     /// How many rows or keys the synopsis has.
     pub(crate) ranked: usize,
     inquiry: Inquiry,
@@ -49,9 +53,19 @@ pub(crate) struct Ranking {
 }
 
 impl Ranking {
-    pub(crate) fn new(width: usize, shape: Shape, synopsis: Box<dyn WindowSynopsis>) -> Self {
+    pub(crate) fn new(
+        width: usize,
+        shape: Shape,
+        allowance: Option<&Allowance>,
+        synopsis: Box<dyn WindowSynopsis>,
+    ) -> Self {
+        let window = match allowance {
+            Some(_) => Window::leaky(shape.window),
+            None => Window::new(shape.window, shape.per_key),
+        };
         Self {
-            window: Window::new(shape.window, shape.per_key),
+            budget: allowance.map(|allowance| Box::new(Budget::new(allowance, window.stay()))),
+            window,
             synopsis,
             store: Store::new(width),
             keys: shape.rank_keys.map(|score| Box::new(RankedKeys::new(score))),
@@ -101,6 +115,9 @@ impl Ranking {
         let (slot, stamp) = (self.store.allocate(), &admission.stamp);
         let admitted = self.window.admit(stamp.time, stamp.key.index(), slot);
         self.store.fill(slot, admission, admitted.expiry);
+        if self.budget.is_some() {
+            return self.enter_within_budget(slot, scoring);
+        }
         match (stamp.bounds, &self.keys) {
             (None, _) => {}
             (Some(_), None) => self.enter(slot, scoring),
@@ -113,6 +130,9 @@ impl Ranking {
 
     #[inline(always)]
     fn evict(&mut self, slot: Slot, scoring: &Scoring) {
+        if let Some(budget) = &mut self.budget {
+            budget.forget(self.store.head(slot).live.number);
+        }
         match (self.store.head(slot).role, &self.keys) {
             (Role::Unranked, _) => {}
             (_, None) => self.withdraw(slot, scoring),

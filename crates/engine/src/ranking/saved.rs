@@ -1,5 +1,6 @@
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
+use topk_ids_importance::Priority;
 use topk_ids_synopsis::Slot;
 
 use super::Ranking;
@@ -16,6 +17,8 @@ pub(crate) struct SavedRanking {
     /// The reported rows that have left, or the reported keys.
     departed: Vec<(HeldRow, Resolved)>,
     reported: Vec<Reported>,
+    /// Under a budget, those of the rows by their numbers.
+    priorities: Vec<(u64, Priority)>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -57,6 +60,7 @@ impl Ranking {
             admitted: self.window.admitted(),
             departed: apart.iter().map(departed).collect(),
             reported: self.reported.iter().map(reported).collect(),
+            priorities: self.budget.as_ref().map(|budget| budget.save()).unwrap_or_default(),
         }
     }
 
@@ -67,6 +71,9 @@ impl Ranking {
             self.admit(&row.admission(), scoring);
         }
         self.window.resume_at(saved.admitted);
+        if let Some(budget) = &mut self.budget {
+            budget.restore(saved.priorities);
+        }
         for (row, resolved) in saved.departed {
             let slot = self.store.allocate();
             self.store.fill(slot, &row.admission(), None);

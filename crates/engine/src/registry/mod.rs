@@ -2,6 +2,7 @@
 
 mod assembly;
 mod builtin;
+mod eviction;
 mod method;
 mod options;
 mod setup;
@@ -10,6 +11,7 @@ mod table;
 use std::fmt;
 use std::sync::Arc;
 
+use topk_ids_importance::Importance;
 use topk_ids_impute::Imputer;
 use topk_ids_index::{Points, RepositoryIndex};
 use topk_ids_model::ComponentError;
@@ -29,8 +31,9 @@ type MakeImputer = dyn Fn(&ImputerSetup<'_>, &Options) -> Built<dyn Imputer> + S
 type MakeIndex = dyn Fn(Points, &Options) -> Built<dyn RepositoryIndex> + Send + Sync;
 type MakePruner = dyn Fn(&Options) -> Built<dyn Pruner> + Send + Sync;
 type MakeSynopsis = dyn Fn(&SynopsisSetup<'_>, &Options) -> Built<dyn WindowSynopsis> + Send + Sync;
+type MakeImportance = dyn Fn(&Options) -> Built<dyn Importance> + Send + Sync;
 
-/// What a [`Registry`] holds: the four kinds of component, and choices of them.
+/// What a [`Registry`] holds: the kinds of component, and choices of them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ComponentKind {
@@ -42,6 +45,8 @@ pub enum ComponentKind {
     Pruner,
     /// A [`WindowSynopsis`].
     Synopsis,
+    /// A name in a [`Policy`](crate::Policy): a preset, a metric, or an [`Importance`].
+    Eviction,
     /// A [`Method`].
     Method,
 }
@@ -49,7 +54,7 @@ pub enum ComponentKind {
 impl ComponentKind {
     /// Every kind.
     pub const ALL: &[Self] =
-        &[Self::Imputer, Self::Index, Self::Pruner, Self::Synopsis, Self::Method];
+        &[Self::Imputer, Self::Index, Self::Pruner, Self::Synopsis, Self::Eviction, Self::Method];
 }
 
 impl fmt::Display for ComponentKind {
@@ -59,6 +64,7 @@ impl fmt::Display for ComponentKind {
             Self::Index => "index",
             Self::Pruner => "pruner",
             Self::Synopsis => "synopsis",
+            Self::Eviction => "eviction",
             Self::Method => "method",
         })
     }
@@ -101,6 +107,7 @@ pub struct Registry {
     indexes: Table<MakeIndex>,
     pruners: Table<MakePruner>,
     synopses: Table<MakeSynopsis>,
+    importances: Table<MakeImportance>,
     methods: Table<Method>,
 }
 
@@ -112,6 +119,7 @@ impl Registry {
             indexes: Table::new(ComponentKind::Index),
             pruners: Table::new(ComponentKind::Pruner),
             synopses: Table::new(ComponentKind::Synopsis),
+            importances: Table::new(ComponentKind::Eviction),
             methods: Table::new(ComponentKind::Method),
         })
     }
@@ -218,6 +226,7 @@ impl Registry {
             ComponentKind::Index => self.indexes.list(),
             ComponentKind::Pruner => self.pruners.list(),
             ComponentKind::Synopsis => self.synopses.list(),
+            ComponentKind::Eviction => self.names_in_policies(),
             ComponentKind::Method => self.methods.list(),
         }
     }

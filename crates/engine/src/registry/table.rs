@@ -35,6 +35,10 @@ impl<Make: ?Sized> Table<Make> {
         self.entries.iter().map(|(name, about, _)| (&**name, &**about)).collect()
     }
 
+    pub(super) fn has(&self, name: &str) -> bool {
+        self.entries.iter().any(|entry| entry.0 == name)
+    }
+
     /// The component that `choice` names, with the options that follow the name.
     pub(super) fn find(&self, choice: &str) -> Result<Found<'_, Make>, BuildError> {
         let (name, options) = choice.split_at(choice.find('(').unwrap_or(choice.len()));

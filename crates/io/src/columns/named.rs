@@ -53,6 +53,11 @@ impl Named {
                 )));
             }
         }
+        // Trust is read as a number, and is ranked only if `--weights` names it.
+        for name in settings.trust_columns() {
+            let unranked = Weight { factor: 0.0, is_absolute: false };
+            weights.entry(finder.for_flag("--evict", name)?).or_insert(unranked);
+        }
         for column in settings.missing.iter().filter_map(|item| cell::split_marker(item).0) {
             finder.for_flag("--missing", column)?;
         }

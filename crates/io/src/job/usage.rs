@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use topk_ids::{BuildError, ComponentKind, Engine, EngineBuilder, Registry};
+use topk_ids::{BuildError, ComponentKind, Engine, EngineBuilder, Metric, Registry};
 
 use crate::filter::Filter;
 use crate::settings::NO_PRUNERS;
@@ -25,11 +25,15 @@ pub(super) fn check_before_reading(settings: &Settings, registry: &Registry) -> 
     if settings.lateness.is_some_and(|lateness| lateness.0.rows().is_some_and(|rows| rows > 0)) {
         return Err(Error::usage("--lateness is a duration; give it a unit, such as 30s or 5m"));
     }
+    check_policy(settings, registry)?;
     Filter::check(settings)?;
     settings.valid.iter().try_for_each(|item| crate::columns::split_range(item).map(drop))?;
     crate::time::zone(settings)?;
+    let mut columns = [vec!["any"], settings.trust_columns()].concat();
+    columns.sort_unstable();
+    columns.dedup();
     let builder: EngineBuilder =
-        settings.configure(Engine::builder(["any"])).registry(registry.clone());
+        settings.configure(Engine::builder(columns)).registry(registry.clone());
     match builder.build() {
         Err(
             error @ (BuildError::Setting { .. }
@@ -40,6 +44,18 @@ pub(super) fn check_before_reading(settings: &Settings, registry: &Registry) -> 
         ) => Err(explain(&error, settings, "")),
         _ => Ok(()),
     }
+}
+
+fn check_policy(settings: &Settings, registry: &Registry) -> Result<(), Error> {
+    let Some(text) = &settings.evict else { return Ok(()) };
+    let policy = registry.build_policy(text).map_err(|error| explain(&error, settings, ""))?;
+    let has_sources = settings.key.is_some() || settings.group_by.is_some();
+    if !has_sources && policy.metrics().any(|metric| matches!(metric, Metric::Origin(_))) {
+        return Err(Error::usage(
+            "--evict origin needs to know each row's source; name its column with --key",
+        ));
+    }
+    Ok(())
 }
 
 pub(super) fn mention_idle_settings(settings: &Settings, engine: &Engine, notify: &Notify) {
@@ -67,7 +83,9 @@ pub(super) fn explain(error: &BuildError, settings: &Settings, stream: &str) -> 
         (BuildError::Combination { setting, problem, .. }, ..) => {
             Error::usage(format_args!("--{} {problem}", setting.replace('_', "-")))
         }
-        (BuildError::OnlyForPtK { .. }, ..) => Error::usage(format_args!("--{error}")),
+        (BuildError::OnlyForPtK { .. } | BuildError::Policy(_), ..) => {
+            Error::usage(format_args!("--{error}"))
+        }
         (BuildError::Repository(_), Some(path), _) | (BuildError::Rule { .. }, _, Some(path)) => {
             Error::data(path.display(), error)
         }

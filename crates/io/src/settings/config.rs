@@ -53,6 +53,8 @@ impl Settings {
             per_key: self.per_key.or(config.per_key),
             group_by: self.group_by.or(config.group_by),
             lateness: self.lateness.or(config.lateness),
+            budget: self.budget.or(config.budget),
+            evict: self.evict.or(config.evict),
             sort: self.sort || config.sort,
             filter: if self.filter.is_empty() { config.filter } else { self.filter },
             combine: self.combine.or(config.combine),

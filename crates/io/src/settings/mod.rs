@@ -123,6 +123,14 @@ pub struct Settings {
     #[arg(long, help_heading = "Windows")]
     pub sort: bool,
 
+    /// Keep at most N rows of the window, or of each group's; answers are over the rows kept
+    #[arg(long, value_name = "N", allow_negative_numbers = true, help_heading = "Windows")]
+    pub budget: Option<usize>,
+
+    /// Which rows a --budget keeps: likely (the default), fifo, lfu, lru, or metrics such as 'trust(COL),lru'
+    #[arg(long, value_name = "POLICY", allow_hyphen_values = true, help_heading = "Windows")]
+    pub evict: Option<String>,
+
     /// The column that says when a row was measured, or several that do together (default: found)
     #[arg(long, value_name = "COLS", help_heading = "Columns")]
     pub time: Vec<String>,
@@ -290,10 +298,17 @@ impl Settings {
             ("--per-key", self.per_key.take().is_some()),
             ("--group-by", self.group_by.take().is_some()),
             ("--lateness", self.lateness.take().is_some()),
+            ("--budget", self.budget.take().is_some()),
+            ("--evict", self.evict.take().is_some()),
             ("--rank-keys", self.rank_keys.take().is_some()),
             ("--min-score", self.min_score.take().is_some()),
         ];
         set.into_iter().filter_map(|(flag, was_set)| was_set.then_some(flag)).collect()
+    }
+
+    /// The columns that `--evict` takes trust from.
+    pub(crate) fn trust_columns(&self) -> Vec<&str> {
+        self.evict.as_deref().map(topk_ids::Policy::trust_columns).unwrap_or_default()
     }
 
     fn is_pt_k(&self) -> bool {
@@ -308,6 +323,8 @@ impl Settings {
         builder = set(builder, EngineBuilder::slide, extent(self.slide));
         builder = set(builder, EngineBuilder::max_gap, extent(self.max_gap));
         builder = set(builder, EngineBuilder::per_key, self.per_key);
+        builder = set(builder, EngineBuilder::budget, self.budget);
+        builder = set(builder, EngineBuilder::evict, self.evict.clone());
         // Its value depends on the stream's times, and is set once they are known.
         builder = set(builder, EngineBuilder::align, self.align.as_ref().map(|_| Time::default()));
         let lateness = extent(self.lateness).map(|it| it.duration().unwrap_or(Duration::ZERO));
