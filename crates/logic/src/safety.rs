@@ -48,6 +48,16 @@ pub(crate) fn variables<'a>(terms: impl IntoIterator<Item = &'a Term>) -> Variab
     })
 }
 
+pub(crate) fn variables_in(formula: &Formula) -> Variables {
+    let own = match formula {
+        Formula::Atom(atom) => variables(&atom.arguments),
+        Formula::Compare(left, _, right) => variables([left, right]),
+        Formula::At(time, _) => variables([time]),
+        _ => 0,
+    };
+    formula.parts().fold(own, |set, part| set | variables_in(part))
+}
+
 /// Puts each conjunction in an order that binds variables before they are needed, where there is one.
 pub(crate) fn order(formula: &mut Formula, scope: Scope) -> Demand {
     let test = |all| Demand { all, needed: all };

@@ -1,8 +1,31 @@
 //! Evaluation as time points arrive.
+//!
+//! Rules' heads and quantifiers' operands are evaluated once a time point, on the whole stream, and
+//! recorded as *signals*: the runs of points at which each binding holds. A quantifier then reads runs
+//! instead of points, except near its window's ends, where windows nested in it are clipped.
 
+mod compile;
+mod horizon;
+mod plan;
+mod quantify;
+mod signal;
+mod solve;
+mod steady;
+mod store;
+mod view;
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
-use crate::{Fact, OutOfOrder, Program, Stream, Time, Value};
+use self::plan::{ALL_FACTS, Clause, Plan};
+use self::steady::{Sweep, last_where};
+use self::store::{Record, Stores, Tuple};
+use crate::{Fact, MAX_TIME, OutOfOrder, Program, Time, Value};
+
+/// So many pushes share the work of finding what may be forgotten.
+const FORGET_EVERY: u8 = 8;
 
 /// What one output holds for, at each time point from `from` to `to`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -19,25 +42,36 @@ pub struct Verdict {
 }
 
 /// Evaluates a program as time points arrive. Serde saves it with its program.
+///
+/// If the program [is windowed](Program::is_windowed), it keeps only what the windows can still reach.
 #[derive(Clone, Debug)]
 pub struct Monitor {
-    program: Program,
-    stream: Stream,
-    state: State,
-}
-
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-struct State {
-    points: Vec<(u64, Option<Time>, Vec<Fact>)>,
+    program: Arc<Program>,
+    plan: Arc<Plan>,
+    stores: Stores,
+    /// For each output, the first time point without a verdict.
     next: Vec<u64>,
-    is_finished: bool,
+    pushes_since_forgetting: u8,
 }
 
 impl Monitor {
     /// A monitor before time point 0.
     pub fn new(program: &Program) -> Self {
-        let state = State { next: vec![0; program.outputs().len()], ..State::default() };
-        Self { program: program.clone(), stream: Stream::default(), state }
+        let plan = compile::compile(program);
+        let stores = Stores {
+            logs: vec![Vec::new(); plan.logs.len() + 1],
+            recordings: vec![Default::default(); plan.recordings.len()],
+            signals: vec![Default::default(); plan.signals.len()],
+            ..Stores::default()
+        };
+        let next = vec![0; plan.outputs.len()];
+        Self {
+            program: Arc::new(program.clone()),
+            plan: Arc::new(plan),
+            stores,
+            next,
+            pushes_since_forgetting: 0,
+        }
     }
 
     /// Its program.
@@ -55,50 +89,121 @@ impl Monitor {
         stamp: Option<Time>,
         facts: &[Fact],
     ) -> Result<(), OutOfOrder> {
-        OutOfOrder::check(time, (!self.state.is_finished).then_some(0))?;
-        self.stream.push(time, stamp, facts)?;
-        self.state.points.push((time, stamp, facts.to_vec()));
+        OutOfOrder::check(time, (!self.stores.is_finished).then_some(self.stores.length))?;
+        self.pushes_since_forgetting = (self.pushes_since_forgetting + 1) % FORGET_EVERY;
+        if self.pushes_since_forgetting == 0 {
+            self.stores.forget(
+                &self.plan.signals,
+                self.plan.outputs.iter().zip(self.next.iter().copied()),
+            );
+        }
+        self.stores.length = time + 1;
+        if let Some(stamp) = stamp.filter(|_| self.plan.reads_stamps) {
+            self.stores.clock.stamp(time, stamp);
+        }
+        self.store(time, facts);
+        self.record_signals();
         Ok(())
     }
 
     /// Ends the timeline at the last point given, which decides all that is left.
     pub fn finish(&mut self) {
-        self.state.is_finished = true;
+        self.stores.is_finished = true;
+        self.stores.length = self.stores.length.max(1);
+        self.record_signals();
     }
 
     /// Gives no verdicts on the time points before `time`.
     pub fn skip_to(&mut self, time: u64) {
-        self.state.next.iter_mut().for_each(|next| *next = time.max(*next));
+        self.next.iter_mut().for_each(|next| *next = time.min(MAX_TIME + 1).max(*next));
     }
 
     /// The earliest verdict that is decided and not yet given. An output's verdicts cover each time point
     /// from 0 once, in order, also where it does not hold. Call it until `None` after each `push`.
     pub fn next_verdict(&mut self) -> Option<Verdict> {
-        let (output, &time) = self.state.next.iter().enumerate().min_by_key(|next| next.1)?;
-        let waits = self.state.points.is_empty() || self.program.looks_ahead();
-        if time > self.stream.end() || (waits && !self.state.is_finished) {
-            return None;
+        let decided = |(output, &next): (usize, &u64)| {
+            Some((next, output, self.stores.decided(&self.plan.outputs[output], next)?))
+        };
+        let (from, output, limit) = self.next.iter().enumerate().filter_map(decided).min()?;
+        let (bindings, to) = self.stores.evaluate(&self.plan.outputs[output], from, limit);
+        self.next[output] = to + 1;
+        Some(Verdict { output, from, to, bindings })
+    }
+
+    fn store(&mut self, time: u64, facts: &[Fact]) {
+        let (plan, stores) = (&self.plan, &mut self.stores);
+        let mut seen = FxHashSet::default();
+        let mut records = Vec::new();
+        for (position, fact) in facts.iter().enumerate().rev() {
+            let log = plan.logs.get(&fact.predicate).copied();
+            if (log.is_some() || plan.counts_all_facts) && (facts.len() == 1 || seen.insert(fact)) {
+                let (arrival, arguments) =
+                    (stores.arrivals + position as u64, Tuple(fact.arguments[..].into()));
+                records.push(Record { arrival, time, log: log.unwrap_or(ALL_FACTS), arguments });
+            }
         }
-        let bindings =
-            self.stream.evaluate(&self.program, self.program.outputs().nth(output)?, time);
-        self.state.next[output] += 1;
-        Some(Verdict { output, from: time, to: time, bindings })
+        records.reverse();
+        stores.arrivals += facts.len() as u64;
+        for (shares, recording) in plan.recordings.iter().zip(&mut stores.recordings) {
+            if records.iter().any(|record| shares.iter().any(|share| share.log == Some(record.log)))
+            {
+                let before = recording.at(time).map_or(&[][..], |kept| &kept.records);
+                let candidates = [before, &records].concat();
+                recording.push(time, view::pick(shares, |_| &candidates));
+            }
+        }
+        if plan.counts_all_facts {
+            stores.logs[ALL_FACTS].extend_from_slice(&records);
+        }
+        for record in records.into_iter().filter(|record| record.log != ALL_FACTS) {
+            stores.logs[record.log].push(record);
+        }
+    }
+
+    fn record_signals(&mut self) {
+        for (index, clauses) in self.plan.signals.iter().enumerate() {
+            let Some(limit) = self.stores.decided(clauses, self.stores.signals[index].next) else {
+                continue;
+            };
+            while let next = self.stores.signals[index].next
+                && next <= limit
+            {
+                let (bindings, until) = self.stores.evaluate(clauses, next, limit);
+                self.stores.signals[index].record(bindings, until);
+            }
+        }
+    }
+}
+
+impl Stores {
+    /// The heads that `clauses` derive at `from`, and a point up to `limit` until which they stay the same.
+    fn evaluate(&self, clauses: &[Clause], from: u64, limit: u64) -> (Vec<Vec<Value>>, u64) {
+        let sweep = Sweep::of(self.whole());
+        let is_steady =
+            |to| clauses.iter().all(|clause| self.is_steady(&clause.body, sweep, (from, to)));
+        (self.derive(clauses, from), last_where(from, limit, is_steady))
     }
 }
 
 impl Serialize for Monitor {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        (self.program.text(), &self.state).serialize(serializer)
+        (self.program.text(), &self.stores, &self.next).serialize(serializer)
     }
 }
 
 impl<'de> Deserialize<'de> for Monitor {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let (text, state): (String, State) = Deserialize::deserialize(deserializer)?;
-        let mut stream = Stream::default();
-        for (time, stamp, facts) in &state.points {
-            stream.push(*time, *stamp, facts).map_err(de::Error::custom)?;
+        let (text, stores, next): (String, Stores, Vec<u64>) =
+            Deserialize::deserialize(deserializer)?;
+        let new = Self::new(&Program::parse(&text).map_err(de::Error::custom)?);
+        let shape =
+            |stores: &Stores| [stores.logs.len(), stores.recordings.len(), stores.signals.len()];
+        let counts = stores.signals.iter().map(|signal| signal.next).chain(next.iter().copied());
+        let are_in_range =
+            counts.chain([stores.length, stores.arrivals]).all(|count| count <= MAX_TIME + 1);
+        if shape(&stores) != shape(&new.stores) || next.len() != new.next.len() || !are_in_range {
+            return Err(de::Error::custom("the saved monitor does not fit its program"));
         }
-        Ok(Self { program: Program::parse(&text).map_err(de::Error::custom)?, stream, state })
+        Ok(Self { stores, next, ..new })
     }
 }

@@ -1,0 +1,122 @@
+//! A program, with each name resolved to a store.
+
+use std::num::NonZeroU64;
+
+use rustc_hash::FxHashMap;
+
+use crate::Symbol;
+use crate::syntax::{Comparison, Term, TimeWindow};
+
+/// The log of every fact, whatever its predicate.
+pub(super) const ALL_FACTS: usize = 0;
+
+#[derive(Debug, Default)]
+pub(super) struct Plan {
+    /// The log of each predicate that is read. They count from 1.
+    pub(super) logs: FxHashMap<Symbol, usize>,
+    pub(super) counts_all_facts: bool,
+    pub(super) reads_stamps: bool,
+    /// The quotas of each [`Rows::Recorded`].
+    pub(super) recordings: Vec<Vec<Share>>,
+    /// What each signal records. It reads only the signals before it.
+    pub(super) signals: Vec<Vec<Clause>>,
+    pub(super) outputs: Vec<Vec<Clause>>,
+}
+
+/// A rule, evaluated on the whole stream.
+#[derive(Debug)]
+pub(super) struct Clause {
+    pub(super) head: Vec<Term>,
+    pub(super) body: Node,
+    pub(super) variables: usize,
+}
+
+#[derive(Debug)]
+pub(super) enum Node {
+    /// An atom that a window has put out of sight.
+    Hidden,
+    Fact {
+        log: usize,
+        terms: Vec<Term>,
+    },
+    Signal {
+        signal: usize,
+        terms: Vec<Term>,
+        may_be_outside: bool,
+    },
+    Compare(Term, Comparison, Term),
+    Not(Box<Node>),
+    And(Vec<Node>),
+    Or(Vec<Node>),
+    Quantifier(Box<Quantifier>),
+    Time {
+        window: TimeWindow,
+        original: bool,
+        inner: Box<Node>,
+    },
+    Rows {
+        rows: Rows,
+        original: bool,
+        inner: Box<Node>,
+    },
+}
+
+#[derive(Debug)]
+pub(super) enum Mode {
+    Sometime,
+    Always,
+    At(Term),
+}
+
+/// An operator that ranges over the time points of its window.
+#[derive(Debug)]
+pub(super) struct Quantifier {
+    pub(super) mode: Mode,
+    pub(super) inner: Node,
+    /// The outermost time windows of `inner` that are cut from this one. Where its ends clip none of
+    /// them, it clips nothing inside them either.
+    pub(super) edges: Vec<TimeWindow>,
+    pub(super) shortcut: Option<Shortcut>,
+    pub(super) may_be_empty: bool,
+    /// Whether all its variables are bound before it.
+    pub(super) is_test: bool,
+}
+
+/// A signal that equals a quantifier's operand wherever the window clips none of the edges.
+#[derive(Debug)]
+pub(super) struct Shortcut {
+    pub(super) signal: usize,
+    /// The variables, those bound before the quantifier first.
+    pub(super) terms: Vec<Term>,
+    /// Whether it records the negation, because the operand holds of endlessly many values.
+    pub(super) is_negated: bool,
+}
+
+#[derive(Debug)]
+pub(super) enum Rows {
+    /// The last facts of one log.
+    Last { log: usize, count: NonZeroU64 },
+    /// A partition of the whole stream, kept up as facts arrive, so that no log reaches back to a silent key.
+    Recorded(usize),
+    /// Any other: picked from the enclosing window.
+    Picked(Vec<Share>),
+}
+
+/// A quota.
+#[derive(Debug)]
+pub(super) struct Share {
+    pub(super) count: NonZeroU64,
+    /// `None` if the enclosing window hides the predicate.
+    pub(super) log: Option<usize>,
+    pub(super) by: Vec<usize>,
+}
+
+impl Quantifier {
+    /// The time point of `at 5`.
+    pub(super) fn fixed_time(&self) -> Option<u64> {
+        match &self.mode {
+            Mode::At(Term::Value(value)) => value.time(),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,179 @@
+//! Cutting windows from the stores.
+
+use std::borrow::Cow;
+
+use rustc_hash::FxHashMap;
+use topk_ids_window::Window;
+
+use super::plan::{ALL_FACTS, Rows, Share};
+use super::store::{Kept, Record, Stores};
+use crate::Time;
+use crate::syntax::{Span, TimeWindow};
+
+/// The time points from `from` to `to`, which may be none, and the facts in sight there.
+#[derive(Clone, Copy)]
+pub(super) struct View<'a> {
+    pub(super) from: u64,
+    pub(super) to: u64,
+    pub(super) sight: Sight<'a>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Sight<'a> {
+    /// The facts from this arrival on, of the predicates that the plan has not hidden.
+    Since(u64),
+    Listed(&'a [Record]),
+}
+
+/// A [`Sight`] that may own its list.
+pub(super) enum Selection<'a> {
+    Since(u64),
+    Listed(Cow<'a, [Record]>),
+}
+
+impl Selection<'_> {
+    pub(super) fn sight(&self) -> Sight<'_> {
+        match self {
+            Self::Since(arrival) => Sight::Since(*arrival),
+            Self::Listed(records) => Sight::Listed(records),
+        }
+    }
+}
+
+impl Record {
+    pub(super) fn is_in(&self, log: usize) -> bool {
+        log == ALL_FACTS || log == self.log
+    }
+}
+
+fn anchor(window: TimeWindow, now: u64) -> u64 {
+    if window.step.get() == 1 { now } else { now - now % window.step }
+}
+
+impl Stores {
+    pub(super) fn whole(&self) -> View<'static> {
+        View { from: 0, to: self.length.saturating_sub(1), sight: Sight::Since(0) }
+    }
+
+    /// The records in sight from one time point to another. A list has those of other logs among them.
+    pub(super) fn records<'a>(
+        &'a self,
+        log: usize,
+        sight: Sight<'a>,
+        from: u64,
+        to: u64,
+    ) -> &'a [Record] {
+        let (records, since) = match sight {
+            Sight::Since(arrival) => (&self.logs[log][..], arrival),
+            Sight::Listed(records) => (records, 0),
+        };
+        let records = &records
+            [records.partition_point(|record| record.time < from || record.arrival < since)..];
+        &records[..records.partition_point(|record| record.time <= to)]
+    }
+
+    /// The first time point of a window that nothing clips.
+    pub(super) fn start(&self, window: TimeWindow, now: u64) -> u64 {
+        match window.back {
+            Span::Points(points) => anchor(window, now).saturating_sub(points),
+            Span::Duration(span) => self.clock.back(anchor(window, now), span),
+        }
+    }
+
+    /// Its last time point, which may be yet to come.
+    pub(super) fn end(&self, window: TimeWindow, now: u64) -> u64 {
+        match window.ahead {
+            Span::Points(points) => anchor(window, now).saturating_add(points),
+            Span::Duration(span) => self.clock.ahead(anchor(window, now), span),
+        }
+    }
+
+    /// A time point, not before `from`, from which on no edge starts before `from`.
+    pub(super) fn first_unclipped(&self, edges: &[TimeWindow], from: u64) -> u64 {
+        let first = |edge: &TimeWindow| {
+            let anchor = match edge.back {
+                Span::Points(points) => from.saturating_add(points),
+                Span::Duration(span) => self.clock.ahead(from, span).saturating_add(1),
+            };
+            anchor.checked_next_multiple_of(edge.step.get()).unwrap_or(u64::MAX)
+        };
+        edges.iter().map(first).fold(from, u64::max)
+    }
+
+    /// A time point, not after `to`, up to which no edge ends after `to`.
+    pub(super) fn last_unclipped(&self, edges: &[TimeWindow], to: u64) -> Option<u64> {
+        edges.iter().try_fold(to, |last, &edge| {
+            let latest = match edge.ahead {
+                Span::Points(points) => to.checked_sub(points)?,
+                Span::Duration(span) => self.clock.back(to, span).checked_sub(1)?,
+            };
+            Some(last.min(anchor(edge, latest).saturating_add(edge.step.get() - 1)))
+        })
+    }
+
+    /// What `rows` keeps of `source` at `now`, and when that starts, unless it starts with `source`.
+    pub(super) fn select<'a>(
+        &'a self,
+        rows: &Rows,
+        source: View<'a>,
+        now: u64,
+    ) -> (Selection<'a>, Option<u64>) {
+        let records = |log| self.records(log, source.sight, source.from, now.min(source.to));
+        match rows {
+            Rows::Last { log, count } => {
+                let records = records(*log);
+                match (
+                    records.len().checked_sub(count.get().try_into().unwrap_or(usize::MAX)),
+                    source.sight,
+                ) {
+                    (Some(first), _) => {
+                        (Selection::Since(records[first].arrival), Some(records[first].time))
+                    }
+                    (None, Sight::Since(arrival)) => (Selection::Since(arrival), None),
+                    (None, Sight::Listed(records)) => (Selection::Listed(records.into()), None),
+                }
+            }
+            Rows::Recorded(index) => match self.recordings[*index].at(now) {
+                Some(kept) => (Selection::Listed(Cow::Borrowed(&kept.records)), kept.start),
+                None => (Selection::Listed(Cow::default()), None),
+            },
+            Rows::Picked(shares) => {
+                let kept = pick(shares, records);
+                (Selection::Listed(kept.records.into()), kept.start)
+            }
+        }
+    }
+}
+
+/// Applies each share to the `records` that may be of its log.
+pub(super) fn pick<'a>(shares: &[Share], records: impl Fn(usize) -> &'a [Record]) -> Kept {
+    let mut kept = Kept { records: Vec::new(), start: Some(u64::MAX) };
+    for share in shares {
+        let count = share.count.get().try_into().unwrap_or(usize::MAX);
+        let own = share
+            .log
+            .into_iter()
+            .flat_map(|log| records(log).iter().filter(move |record| record.is_in(log)));
+        let first = kept.records.len();
+        if share.by.is_empty() {
+            kept.records.extend(own.rev().take(count).cloned());
+        } else {
+            let (mut window, mut keys) =
+                (Window::new(None, Some(share.count)), FxHashMap::default());
+            for record in own {
+                let key: Vec<_> =
+                    share.by.iter().map(|&position| record.arguments.get(position)).collect();
+                let new = keys.len();
+                window.admit(Time::default(), *keys.entry(key).or_insert(new), record);
+            }
+            kept.records.extend(window.rows().copied().cloned());
+        }
+        let own = &kept.records[first..];
+        // `None` is the least, so one share that falls short decides.
+        kept.start = kept
+            .start
+            .min(own.iter().map(|record| record.time).min().filter(|_| own.len() >= count));
+    }
+    kept.records.sort_by_key(|record| record.arrival);
+    kept
+}
