@@ -74,3 +74,26 @@ fn wrong_usage_is_named() {
         log().run(&format!("run log.csv {flags}")).fails(2, &[problem]);
     }
 }
+
+#[test]
+fn watch_keeps_to_a_budget() {
+    let dir =
+        workdir().file("facts", "1 temp(a,35,0.9)\n2 temp(b,20,0.5)\n3 temp(c,32,0.1)\n3 rain\n");
+    let watch = |flags: &str| {
+        let query = "[time 9] sometime (temp(S,V,_) and V > 30)";
+        dir.run(&format!("watch facts --query '{query}' --at 3 --format csv {flags}"))
+    };
+    for (flags, sensors, summary) in [
+        ("--budget 3", "3,a,35\n3,c,32\n", "no fact was evicted"),
+        ("--budget 2", "3,a,35\n3,c,32\n", "1 fact was evicted"),
+        ("--budget 2 --evict fifo", "3,c,32\n", "1 fact was evicted"),
+        ("--budget 1 --evict 'trust(3)'", "3,a,35\n", "2 facts were evicted; results are over"),
+    ] {
+        assert_eq!(watch(flags).ok().says(&[summary]).stdout, format!("t,S,V\n{sensors}"));
+    }
+    watch("--evict lru").fails(2, &["--budget"]);
+    watch("--budget 0").fails(2, &["--budget"]);
+    watch("--budget 1 --evict likely").fails(2, &["--evict: likely is for the rows of `run`"]);
+    watch("--budget 1 --evict 'trust(4)'").fails(2, &["trust(4) names no argument", "up to 3"]);
+    watch("--budget 1 --evict 'lru('").fails(2, &["--evict: column 4"]);
+}

@@ -68,7 +68,7 @@ enum Command {
     /// Reproduce the paper's evaluation, or run an experiment of your own
     #[command(after_help = "Example:\n  topk-ids sweep table7 --quick --out results")]
     Sweep(sweep::Sweep),
-    /// List the imputers, indexes, pruners, synopses and methods
+    /// List the imputers, indexes, pruners, synopses, policies of eviction and methods
     Components,
 }
 
@@ -81,7 +81,7 @@ pub fn main(registry: Registry) -> ExitCode {
         Command::Run(run) => run.execute(&registry, &console),
         Command::Explain(explain) => explain.execute(&registry, &console),
         Command::Evaluate(evaluate) => evaluate.execute(&registry, &console),
-        Command::Watch(watch) => watch.execute(&console),
+        Command::Watch(watch) => watch.execute(&registry, &console),
         Command::Rules(rules) => rules.execute(&console),
         Command::Gen(generate) => generate.execute(&console),
         Command::Sweep(sweep) => sweep.execute(&registry, &console),

@@ -20,6 +20,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod budget;
 mod derive;
 mod direct;
 mod error;
@@ -31,6 +32,7 @@ mod safety;
 pub mod syntax;
 mod value;
 
+pub use budget::BudgetedMonitor;
 pub use derive::History;
 pub use direct::Stream;
 pub use error::{Error, OutOfOrder, Place};

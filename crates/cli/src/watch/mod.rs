@@ -1,14 +1,17 @@
 //! `topk-ids watch`: a LARS query over a stream of facts.
 
+mod budget;
 pub(crate) mod facts;
 pub(crate) mod printer;
 
 use std::path::PathBuf;
 
 use clap::Args;
+use topk_ids::Registry;
 use topk_ids_io::{Error, Format};
-use topk_ids_logic::{MAX_TIME, Monitor, Program};
+use topk_ids_logic::{MAX_TIME, Program};
 
+use self::budget::{Budget, Watcher};
 use self::facts::Facts;
 use self::printer::Printer;
 use crate::console::{Console, Stop};
@@ -35,6 +38,8 @@ pub(crate) struct Watch {
     /// Report this time point only
     #[arg(long, value_name = "T", value_parser = clap::value_parser!(u64).range(..=MAX_TIME))]
     at: Option<u64>,
+    #[command(flatten)]
+    budget: Budget,
     /// How to print [default: table on a terminal, else jsonl]
     #[arg(long)]
     format: Option<Format>,
@@ -44,12 +49,13 @@ pub(crate) struct Watch {
 }
 
 impl Watch {
-    pub(crate) fn execute(self, console: &Console) -> Result<(), Stop> {
+    pub(crate) fn execute(self, registry: &Registry, console: &Console) -> Result<(), Stop> {
         let program = query(&self.query, console)?;
+        let mut monitor = self.budget.watcher(&program, registry)?;
         let mut facts = Facts::open(&self.facts, &program, self.at)?;
         let columns = program.outputs().flat_map(|output| output.variables.clone()).collect();
         let mut printer = Printer::new(console, self.format, columns);
-        let outcome = self.follow(&program, &mut facts, &mut printer);
+        let outcome = self.follow(&mut monitor, &mut facts, &mut printer);
         // What was decided before a bad line still counts.
         let flushed = printer.flush();
         outcome.and(flushed)?;
@@ -61,35 +67,35 @@ impl Watch {
                 (None, points) => format!("holds at {points} of them"),
             };
             console.say(&format!("{}; the query {holds}", facts.summary()));
+            monitor.summary().inspect(|summary| console.say(summary));
         }
         Ok(())
     }
 
     fn follow(
         &self,
-        program: &Program,
+        monitor: &mut Watcher,
         facts: &mut Facts,
         printer: &mut Printer,
     ) -> Result<(), Stop> {
-        let mut monitor = Monitor::new(program);
         monitor.skip_to(self.at.unwrap_or(0));
         let mut is_answered = false;
         // Even after the answer, a line that is out of order would show it to be wrong.
         while let Some(point) = facts.next_point(|| printer.flush())? {
             if !is_answered {
-                monitor.push(point.time, None, &point.facts).expect("the reader keeps the order");
-                is_answered = self.report(&mut monitor, printer)?;
+                monitor.push(point.time, &point.facts).expect("the reader keeps the order");
+                is_answered = self.report(monitor, printer)?;
             }
         }
         if !is_answered {
             monitor.finish();
-            self.report(&mut monitor, printer)?;
+            self.report(monitor, printer)?;
         }
         Ok(())
     }
 
     /// Prints what is decided, and tells whether that answers `--at`.
-    fn report(&self, monitor: &mut Monitor, printer: &mut Printer) -> Result<bool, Stop> {
+    fn report(&self, monitor: &mut Watcher, printer: &mut Printer) -> Result<bool, Stop> {
         while let Some(verdict) = monitor.next_verdict() {
             if !verdict.bindings.is_empty() {
                 for time in verdict.from..=self.at.unwrap_or(verdict.to) {

@@ -77,6 +77,11 @@ impl Stream {
         self.stamps.drain(..self.stamps.partition_point(|stamp| stamp.0 <= time).saturating_sub(1));
     }
 
+    /// Drops facts; `is_kept` is asked once for each, oldest first.
+    pub(crate) fn retain(&mut self, mut is_kept: impl FnMut() -> bool) {
+        self.facts.retain(|_| is_kept());
+    }
+
     pub(crate) fn stamp(&self, time: u64) -> Time {
         match self.stamps.partition_point(|stamp| stamp.0 <= time).checked_sub(1) {
             Some(index) => self.stamps[index].1,

@@ -1,0 +1,96 @@
+//! What a program's form says of the time points that are worth visiting.
+
+use crate::Program;
+use crate::syntax::{Formula, Span, Window, WindowKind};
+
+#[derive(Clone, Debug)]
+pub(super) struct Shape {
+    /// No verdict reads further ahead of its time point; `None` if there is no limit.
+    pub(super) ahead: Option<u64>,
+    /// For each definition, whether it holds only where the time point itself has a fact.
+    is_instant: Vec<bool>,
+    /// For each definition, whether it holds only if some fact is in reach.
+    needs_fact: Vec<bool>,
+}
+
+/// What is known of the window that a formula is evaluated in.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Sight {
+    MayBeEmpty,
+    HasPoints,
+    HasNow,
+    Whole,
+}
+
+impl Shape {
+    pub(super) fn of(program: &Program) -> Self {
+        // Without recursion, no evaluation passes through a window twice.
+        let add = |sum: u64, window: &Window| match &window.kind {
+            WindowKind::Time(time) => match time.ahead {
+                Span::Points(points) => sum.checked_add(points),
+                Span::Duration(_) => None,
+            },
+            WindowKind::Rows(_) => Some(sum),
+        };
+        let ahead = program.windows().try_fold(0, add).filter(|_| program.is_windowed());
+        let unknown = vec![false; program.definitions().len()];
+        let mut shape = Self { ahead, is_instant: unknown.clone(), needs_fact: unknown };
+        // Each round settles one more level of rules.
+        loop {
+            let of_each = |holds: &dyn Fn(&Formula) -> bool| -> Vec<_> {
+                let definitions = program.definitions().iter();
+                definitions.map(|it| it.rules.iter().all(|rule| holds(&rule.body))).collect()
+            };
+            let is_instant = of_each(&|body| shape.is_instant(program, body));
+            let needs_fact = of_each(&|body| shape.needs(program, body, Sight::Whole));
+            if (&is_instant, &needs_fact) == (&shape.is_instant, &shape.needs_fact) {
+                return shape;
+            }
+            shape = Self { ahead, is_instant, needs_fact };
+        }
+    }
+
+    /// Whether a definition surely fails while there is no fact.
+    pub(super) fn needs_fact(&self, definition: usize) -> bool {
+        self.needs_fact[definition]
+    }
+
+    /// Whether `formula` surely fails at a time point that has no fact.
+    pub(super) fn is_instant(&self, program: &Program, formula: &Formula) -> bool {
+        let is_instant = |part| self.is_instant(program, part);
+        match formula {
+            Formula::Atom(atom) => {
+                program.defined(&atom.predicate).is_none_or(|it| self.is_instant[it])
+            }
+            Formula::And(_) | Formula::Window(..) => formula.parts().any(is_instant),
+            Formula::Or(_) => formula.parts().all(is_instant),
+            _ => false,
+        }
+    }
+
+    fn needs(&self, program: &Program, formula: &Formula, sight: Sight) -> bool {
+        let needs = |part, sight| self.needs(program, part, sight);
+        match formula {
+            Formula::Atom(atom) => {
+                program.defined(&atom.predicate).is_none_or(|it| self.needs_fact[it])
+            }
+            Formula::And(parts) => parts.iter().any(|part| needs(part, sight)),
+            Formula::Or(parts) => parts.iter().all(|part| needs(part, sight)),
+            // Over no time points it holds.
+            Formula::Always(_) if sight == Sight::MayBeEmpty => false,
+            Formula::Always(inner) | Formula::Sometime(inner) | Formula::At(_, inner) => {
+                needs(inner, sight.max(Sight::HasNow))
+            }
+            Formula::Window(window, inner) => {
+                let steps = matches!(window.kind, WindowKind::Time(time) if time.step.get() > 1);
+                let sight = match (if window.original { Sight::Whole } else { sight }, steps) {
+                    (Sight::Whole | Sight::HasNow, false) => Sight::HasNow,
+                    (Sight::Whole, true) => Sight::HasPoints,
+                    _ => Sight::MayBeEmpty,
+                };
+                needs(inner, sight)
+            }
+            Formula::Compare(..) | Formula::Not(_) | Formula::Implies(..) => false,
+        }
+    }
+}
