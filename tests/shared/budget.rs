@@ -6,6 +6,8 @@ use serde_json::Value;
 
 use crate::{shared, workdir};
 
+const PAGE: &str = include_str!("../../docs/budget.md");
+
 const K: usize = 10;
 const WINDOW: usize = 1000;
 const BUDGET: usize = 50;
@@ -71,6 +73,7 @@ fn measure((name, file, flags): (&str, &str, &str)) -> ([f64; 4], Vec<BTreeSet<u
     });
     let line = format!("| {name} | {} |", figures.map(|it| format!("{it:.3}")).join(" | "));
     println!("{line}");
+    assert!(PAGE.contains(&line), "docs/budget.md lacks {line}");
     assert!(figures[1..].iter().all(|&other| other < figures[0]), "{line}");
     (figures, whole)
 }
@@ -109,7 +112,7 @@ fn ceiling(whole: &[BTreeSet<usize>]) -> f64 {
     1.0 - lost[0] as f64 / (K * full.len()) as f64
 }
 
-/// Its scores fall for hours on end, and then nearly every row in the window becomes an answer in turn.
+/// Its scores fall for long stretches, in which row after row becomes an answer.
 #[test]
 fn no_policy_can_keep_the_answer_on_the_intel_mote() {
     let ([likely, ..], whole) = measure(INTEL);
@@ -117,5 +120,26 @@ fn no_policy_can_keep_the_answer_on_the_intel_mote() {
     assert!(whole[WINDOW - 1..].iter().all(|answer| answer.len() == K));
     let ceiling = ceiling(&whole);
     println!("no policy exceeds {ceiling:.3} on {}", INTEL.0);
+    assert!(PAGE.contains(&format!("more than {ceiling:.3} of the answer")));
     assert!(0.85 < likely && likely <= ceiling && ceiling < 0.97, "{likely} of {ceiling}");
+}
+
+#[test]
+fn the_task_of_the_docs_gives_what_they_say() {
+    let flags =
+        PAGE.lines().find_map(|line| line.strip_prefix("topk-ids run beijing_dongsi.csv.gz"));
+    let question = flags.unwrap().strip_suffix("--budget 200").unwrap();
+    let path = shared("data/streams/beijing_dongsi.csv.gz");
+    let run = |flags: &str| {
+        let outcome = workdir().run(&format!("run '{}' {question} {flags}", path.display())).ok();
+        let evicted = outcome.stderr.lines().find(|line| line.starts_with("evicted"));
+        assert!(
+            evicted.is_some() == flags.contains("--budget")
+                && evicted.is_none_or(|it| PAGE.contains(it))
+        );
+        outcome
+    };
+    assert!(run("--budget 200").stdout == run("").stdout);
+    let last = run("--budget 50 --emit final --format jsonl").answers("score").remove(0);
+    assert_eq!(last.into_values().collect::<Vec<_>>(), [662.0, 663.0, 681.0]);
 }

@@ -12,6 +12,7 @@ pub use self::workdir::{Outcome, Workdir};
 
 /// The Rust examples of the docs are doctests.
 #[doc = include_str!("../../README.md")]
+#[doc = include_str!("../../docs/budget.md")]
 #[doc = include_str!("../../docs/components.md")]
 #[cfg(doctest)]
 pub struct Docs;

@@ -1,4 +1,6 @@
 mod saved;
+#[cfg(test)]
+mod tests;
 
 use std::collections::VecDeque;
 use std::sync::Arc;
