@@ -2,6 +2,7 @@
 //!
 //! They run the binary that `TOPK_IDS` names, or else the one built for tests.
 
+mod advise;
 mod alerts;
 mod budget;
 mod cases;

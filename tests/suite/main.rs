@@ -1,5 +1,6 @@
 //! The tests that need nothing but the checkout.
 
+mod advise;
 mod alerts;
 mod bad_input;
 mod budget;
@@ -18,6 +19,7 @@ mod limits;
 mod long_layout;
 mod long_streams;
 mod possible_worlds;
+mod provenance;
 mod reading;
 mod rules;
 mod semantics;

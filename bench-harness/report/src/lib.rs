@@ -11,6 +11,7 @@ mod manifest;
 mod page;
 mod read;
 mod results;
+mod shares;
 mod spread;
 mod units;
 
@@ -20,6 +21,7 @@ use std::path::Path;
 
 pub use claims::{Claim, Outcome, Verdict};
 pub use error::ReportError;
+pub use shares::draw_shares;
 
 /// Draws the figures and the report of the sweep in `folder`, and judges the paper's claims.
 ///

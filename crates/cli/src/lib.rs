@@ -9,6 +9,7 @@
 //! }
 //! ```
 
+mod advise;
 mod components;
 mod console;
 mod evaluate;
@@ -59,6 +60,11 @@ enum Command {
         after_help = "Example:\n  topk-ids watch facts.txt --query '[time 5] (sometime tram(X,P) and sometime bus(Y,P))'"
     )]
     Watch(watch::Watch),
+    /// Show how many of a query's results each shorter window keeps
+    #[command(
+        after_help = "Example:\n  topk-ids advise facts.txt --query '[time 60] (bus(_,P) and sometime tram(_,P))' --keep 95%"
+    )]
+    Advise(advise::Advise),
     /// Discover differential dependencies in a file, or check some against it
     #[command(subcommand)]
     Rules(rules::Rules),
@@ -82,6 +88,7 @@ pub fn main(registry: Registry) -> ExitCode {
         Command::Explain(explain) => explain.execute(&registry, &console),
         Command::Evaluate(evaluate) => evaluate.execute(&registry, &console),
         Command::Watch(watch) => watch.execute(&registry, &console),
+        Command::Advise(advise) => advise.execute(&console),
         Command::Rules(rules) => rules.execute(&console),
         Command::Gen(generate) => generate.execute(&console),
         Command::Sweep(sweep) => sweep.execute(&registry, &console),

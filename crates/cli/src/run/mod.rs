@@ -1,7 +1,7 @@
 mod lengths;
 mod live;
 mod output;
-mod output_file;
+pub(crate) mod output_file;
 mod report;
 mod saving;
 mod standing;

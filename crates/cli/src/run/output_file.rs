@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use topk_ids_io::{Error, Replaceable};
 
-pub(super) struct OutputFile {
+pub(crate) struct OutputFile {
     flag: &'static str,
     path: PathBuf,
 }
@@ -22,7 +22,7 @@ fn location(path: &Path) -> io::Result<PathBuf> {
 
 impl OutputFile {
     /// Makes sure before a long run that `path` can be written, and is none of its `inputs`.
-    pub(super) fn check<'i>(
+    pub(crate) fn check<'i>(
         flag: &'static str,
         path: &Path,
         mut inputs: impl Iterator<Item = &'i PathBuf>,
@@ -53,12 +53,12 @@ impl OutputFile {
     }
 
     /// Makes sure that [`replace`](Self::replace) can put its draft beside the file.
-    pub(super) fn check_folder(&self) -> Result<(), Error> {
+    pub(crate) fn check_folder(&self) -> Result<(), Error> {
         self.replaceable().map_or(Ok(()), |file| file.check()).map_err(|cause| self.error(&cause))
     }
 
     /// Writes `text` so that a reader, or a crash, finds either all of it or the file as it was.
-    pub(super) fn replace(&self, text: &str) -> Result<(), Error> {
+    pub(crate) fn replace(&self, text: &str) -> Result<(), Error> {
         let Some(file) = self.replaceable() else { return self.write(text) };
         file.replace(text.as_bytes()).map_err(|cause| self.error(&cause))
     }

@@ -8,8 +8,8 @@ use std::path::PathBuf;
 
 use clap::Args;
 use topk_ids::Registry;
-use topk_ids_io::{Error, Format};
-use topk_ids_logic::{MAX_TIME, Program};
+use topk_ids_io::{Error, Format, Provenance};
+use topk_ids_logic::{History, MAX_TIME, Program};
 
 use self::budget::{Budget, Watcher};
 use self::facts::Facts;
@@ -40,6 +40,9 @@ pub(crate) struct Watch {
     at: Option<u64>,
     #[command(flatten)]
     budget: Budget,
+    /// Give each result the intervals of the facts that it derives from
+    #[arg(long, value_name = "KIND", num_args = 0..=1, require_equals = true, default_missing_value = "intervals", conflicts_with = "budget")]
+    provenance: Option<Provenance>,
     /// How to print [default: table on a terminal, else jsonl]
     #[arg(long)]
     format: Option<Format>,
@@ -54,8 +57,8 @@ impl Watch {
         let mut monitor = self.budget.watcher(&program, registry)?;
         let mut facts = Facts::open(&self.facts, &program, self.at)?;
         let columns = program.outputs().flat_map(|output| output.variables.clone()).collect();
-        let mut printer = Printer::new(console, self.format, columns);
-        let outcome = self.follow(&mut monitor, &mut facts, &mut printer);
+        let mut printer = Printer::new(console, self.format, columns, self.provenance.is_some());
+        let outcome = self.follow(&program, &mut monitor, &mut facts, &mut printer);
         // What was decided before a bad line still counts.
         let flushed = printer.flush();
         outcome.and(flushed)?;
@@ -74,33 +77,51 @@ impl Watch {
 
     fn follow(
         &self,
+        program: &Program,
         monitor: &mut Watcher,
         facts: &mut Facts,
         printer: &mut Printer,
     ) -> Result<(), Stop> {
         monitor.skip_to(self.at.unwrap_or(0));
+        let mut history = self.provenance.map(|_| History::new(program));
+        history.iter_mut().for_each(|history| history.skip_to(self.at.unwrap_or(0)));
         let mut is_answered = false;
         // Even after the answer, a line that is out of order would show it to be wrong.
         while let Some(point) = facts.next_point(|| printer.flush())? {
             if !is_answered {
                 monitor.push(point.time, &point.facts).expect("the reader keeps the order");
-                is_answered = self.report(monitor, printer)?;
+                if let Some(history) = &mut history {
+                    history.push(point.time, None, &point.facts).expect("the monitor took it");
+                }
+                is_answered = self.report(monitor, history.as_mut(), printer)?;
             }
         }
         if !is_answered {
             monitor.finish();
-            self.report(monitor, printer)?;
+            self.report(monitor, history.as_mut(), printer)?;
         }
         Ok(())
     }
 
     /// Prints what is decided, and tells whether that answers `--at`.
-    fn report(&self, monitor: &mut Watcher, printer: &mut Printer) -> Result<bool, Stop> {
+    fn report(
+        &self,
+        monitor: &mut Watcher,
+        mut history: Option<&mut History>,
+        printer: &mut Printer,
+    ) -> Result<bool, Stop> {
         while let Some(verdict) = monitor.next_verdict() {
             if !verdict.bindings.is_empty() {
                 for time in verdict.from..=self.at.unwrap_or(verdict.to) {
-                    printer.point(time, &verdict.bindings)?;
+                    let derive = |values: &Vec<_>| {
+                        Some(self.provenance?.of(history.as_deref()?, verdict.output, time, values))
+                    };
+                    let derived: Vec<_> = verdict.bindings.iter().map_while(derive).collect();
+                    printer.point(time, &verdict.bindings, &derived)?;
                 }
+            }
+            if let Some(history) = &mut history {
+                history.release(&verdict);
             }
             if self.at.is_some() {
                 return Ok(true);

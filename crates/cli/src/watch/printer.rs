@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use ::console::measure_text_width;
-use topk_ids_io::{Format, csv_field, printable};
+use topk_ids_io::{Derived, Format, csv_field, printable};
 use topk_ids_logic::Value;
 
 use crate::console::{Console, Stop};
@@ -26,10 +26,16 @@ pub(crate) struct Printer {
 }
 
 impl Printer {
-    pub(crate) fn new(console: &Console, format: Option<Format>, variables: Vec<String>) -> Self {
+    pub(crate) fn new(
+        console: &Console,
+        format: Option<Format>,
+        variables: Vec<String>,
+        has_provenance: bool,
+    ) -> Self {
         let format =
             format.unwrap_or(if console.shows_data() { Format::Table } else { Format::Jsonl });
-        let header: Vec<_> = ["t".to_owned()].into_iter().chain(variables.clone()).collect();
+        let mut header: Vec<_> = ["t".to_owned()].into_iter().chain(variables.clone()).collect();
+        header.extend(has_provenance.then(|| "provenance".to_owned()));
         Self {
             console: console.clone(),
             format,
@@ -47,23 +53,34 @@ impl Printer {
         self.points
     }
 
-    /// One record in JSON Lines, and otherwise a line for each binding.
-    pub(crate) fn point(&mut self, time: u64, bindings: &[Vec<Value>]) -> Result<(), Stop> {
+    /// One record in JSON Lines, and otherwise a line for each binding. `derived` is empty, or has
+    /// each binding's provenance.
+    pub(crate) fn point(
+        &mut self,
+        time: u64,
+        bindings: &[Vec<Value>],
+        derived: &[Derived],
+    ) -> Result<(), Stop> {
         if self.format == Format::Jsonl {
-            let object = |values: &Vec<Value>| {
+            let object = |(at, values): (usize, &Vec<Value>)| {
                 let field = |(name, value)| format!("\"{name}\":{}", json(value));
-                format!(
-                    "{{{}}}",
-                    self.variables.iter().zip(values).map(field).collect::<Vec<_>>().join(",")
-                )
+                let mut fields: Vec<_> = self.variables.iter().zip(values).map(field).collect();
+                fields.extend(derived.get(at).map(|derived| {
+                    format!(
+                        "\"provenance\":{}",
+                        serde_json::to_string(derived).expect("all keys are strings")
+                    )
+                }));
+                format!("{{{}}}", fields.join(","))
             };
-            let objects = bindings.iter().map(object).collect::<Vec<_>>().join(",");
+            let objects = bindings.iter().enumerate().map(object).collect::<Vec<_>>().join(",");
             let _ = writeln!(self.text, "{{\"t\":{time},\"bindings\":[{objects}]}}");
         } else {
-            let row = |values: &Vec<Value>| {
-                [time.to_string()].into_iter().chain(values.iter().map(cell)).collect()
+            let row = |(at, values): (usize, &Vec<Value>)| {
+                let cells = values.iter().map(cell).chain(derived.get(at).map(Derived::to_string));
+                [time.to_string()].into_iter().chain(cells).collect()
             };
-            self.rows.extend(bindings.iter().map(row));
+            self.rows.extend(bindings.iter().enumerate().map(row));
         }
         self.points += 1;
         self.waiting += bindings.len();

@@ -65,7 +65,20 @@ impl History {
         stamp: Option<Time>,
         facts: &[Fact],
     ) -> Result<(), OutOfOrder> {
-        self.state.stream.push(time, stamp, facts)
+        let State { stream, open, trimmed } = &mut self.state;
+        stream.push(time, stamp, facts)?;
+        // Trimming takes linear time, so it waits until the stream has doubled.
+        if stream.size() > 2 * *trimmed {
+            let earliest = open.iter().copied().fold(time, u64::min);
+            stream.forget_before(reach::oldest(&self.program, stream, earliest));
+            *trimmed = stream.size();
+        }
+        Ok(())
+    }
+
+    /// Promises that nothing is asked of the time points before `time`.
+    pub fn skip_to(&mut self, time: u64) {
+        self.state.open.iter_mut().for_each(|open| *open = time.max(*open));
     }
 
     /// The derivations of one result, as a `Why` or a `How`: none exactly if it does not hold.
@@ -80,6 +93,9 @@ impl History {
     /// | `and`, `always` | the product over the parts or time points |
     /// | `not F`, a comparison | one, which needs no fact |
     /// | `F -> G` | those of `not F or (F and G)` |
+    ///
+    /// # Panics
+    /// If `time` has been released or skipped, or there is no such output.
     pub fn derive<M: Semiring + Copy>(
         &self,
         output: usize,
@@ -110,14 +126,8 @@ impl History {
 
     /// Promises that nothing more is asked of the verdict's output up to its last time point.
     pub fn release(&mut self, verdict: &Verdict) {
-        let State { stream, open, trimmed } = &mut self.state;
-        open[verdict.output] = open[verdict.output].max(verdict.to + 1);
-        // Trimming takes linear time, so it waits until the stream has doubled.
-        if stream.size() > 2 * *trimmed {
-            let earliest = open.iter().copied().fold(stream.end(), u64::min);
-            stream.forget_before(reach::oldest(&self.program, stream, earliest));
-            *trimmed = stream.size();
-        }
+        let open = &mut self.state.open[verdict.output];
+        *open = (verdict.to + 1).max(*open);
     }
 
     /// How many facts it holds.
