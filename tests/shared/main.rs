@@ -8,6 +8,7 @@ mod budget;
 mod cases;
 mod files;
 mod streams;
+mod watch;
 
 use std::path::PathBuf;
 

@@ -27,6 +27,7 @@ mod sweep;
 mod tolerance;
 mod traits;
 mod views;
+mod watch;
 mod windows;
 
 use topk_ids_tests::Workdir;

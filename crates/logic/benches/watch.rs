@@ -1,11 +1,13 @@
 //! What a fact costs the monitor as the stream grows, and the direct evaluator at a window of 1,000.
+//!
+//! An argument keeps the queries that contain it.
 
 use std::hint::black_box;
 use std::time::Instant;
 
 use topk_ids_logic::{Fact, Monitor, Program, Stream, Time, Value};
 
-const QUERIES: [&str; 8] = [
+const QUERIES: [&str; 11] = [
     "[time 1000] sometime bus(_,P)",
     "[time 1000] (sometime tram(_,P) and sometime bus(_,P))",
     "tram(X,P) and [time 1000] sometime bus(X,P)",
@@ -14,6 +16,9 @@ const QUERIES: [&str; 8] = [
     "[time 1000] sometime [time 5] always bus(_,_)",
     "[rows 1000 of bus] sometime bus(_,P)",
     "[time 1000] sometime (bus(_,P) and [rows 2] sometime tram(_,P))",
+    "tram(X,_) and [time 1000] sometime (bus(Y,p1) and Y > X)",
+    "[rows 1 of bus by 2] sometime bus(X,P)",
+    "[time 1000] [rows 1 of bus by 2] sometime bus(X,P)",
 ];
 
 /// One fact a time point: a tram or a bus, of 1,000 vehicles at 10 stops.
@@ -60,13 +65,14 @@ fn monitored<'a>(
 }
 
 fn main() {
+    let wanted = std::env::args().skip(1).find(|word| !word.starts_with("--")).unwrap_or_default();
     let facts = traffic(1_000_000);
     let mut stream = Stream::default();
     (0..4000)
         .zip(facts.chunks(1))
         .for_each(|(time, facts)| stream.push(time, None, facts).unwrap());
     println!("µs a fact: monitor at 10^4, 10^5 and 10^6 facts | direct | direct ÷ monitor | query");
-    for query in QUERIES {
+    for query in QUERIES.into_iter().filter(|query| query.contains(&wanted)) {
         let program = Program::parse(query).unwrap();
         let output = program.outputs().next().unwrap();
         let direct = micros_each(200, || {
@@ -74,8 +80,8 @@ fn main() {
         });
         let mut last = 0.0;
         for length in [10_000, 100_000, 1_000_000] {
-            // A pass of more than ten seconds is left out.
-            if last * length as f64 > 1e7 {
+            // A pass of more than six seconds is left out.
+            if last * length as f64 > 6e6 {
                 print!("{:>8}", "-");
             } else {
                 last = monitored(&program, facts[..length].chunks(1));

@@ -1,8 +1,8 @@
 //! Decides which parts of a program become signals.
 
-use super::plan::{ALL_FACTS, Clause, Mode, Node, Plan, Quantifier, Rows, Share, Shortcut};
+use super::plan::{ALL_FACTS, Clause, Edge, Mode, Node, Plan, Quantifier, Rows, Share, Shortcut};
 use crate::safety::{self, Scope, Variables};
-use crate::syntax::{Formula, Quota, Term, TimeWindow, Window, WindowKind};
+use crate::syntax::{Formula, Quota, Term, Window, WindowKind};
 use crate::{Definition, MAX_VARIABLES, Program, Symbol};
 
 pub(super) fn compile(program: &Program) -> Plan {
@@ -165,12 +165,21 @@ impl Compiler<'_> {
     }
 
     fn quantifier(&mut self, mode: Mode, operand: &Formula, context: Context) -> Node {
+        // A comparison does not depend on time, so it may follow the quantifier, if there is a point.
+        if let Some((operand, comparisons)) = outside_comparisons(operand)
+            && !context.scope.may_be_empty
+        {
+            let mut parts = vec![self.quantifier(mode, &operand, context)];
+            parts.extend(comparisons.iter().map(|comparison| self.node(comparison, context)));
+            return Node::And(parts);
+        }
         let time = if let Mode::At(time) = &mode { safety::variables([time]) } else { 0 };
         let is_test = (safety::variables_in(operand) | time) & !context.bound == 0;
         let is_one_point = matches!(mode, Mode::At(_)) && time & !context.bound == 0;
         let mut edges = Vec::new();
-        let is_recordable =
-            find_edges(operand, &mut edges) && !is_one_point && self.is_in_sight(operand, context);
+        let is_recordable = self.find_edges(operand, &mut edges)
+            && !is_one_point
+            && self.is_in_sight(operand, context);
         let shortcut = is_recordable.then(|| self.shortcut(operand, context, is_test)).flatten();
         let inner = match &shortcut {
             // Nothing is ever clipped, so the operand's facts need not be kept.
@@ -195,6 +204,30 @@ impl Compiler<'_> {
             may_be_empty,
             is_test,
         }))
+    }
+
+    /// Lists a quantifier's edges, and tells whether its operand depends on the window through nothing else.
+    fn find_edges(&mut self, formula: &Formula, edges: &mut Vec<Edge>) -> bool {
+        match formula {
+            Formula::Window(Window { original: true, .. }, _) => true,
+            Formula::Window(Window { kind: WindowKind::Time(window), .. }, _) => {
+                edges.push(Edge::Time(*window));
+                true
+            }
+            Formula::Window(Window { kind: WindowKind::Rows(quotas), .. }, _)
+                if quotas.iter().all(|quota| quota.by.is_empty()) =>
+            {
+                for Quota { count, predicate, .. } in quotas {
+                    let log = predicate.as_ref().map_or(ALL_FACTS, |name| self.log(name));
+                    edges.push(Edge::Last { log, count: *count });
+                }
+                true
+            }
+            Formula::Window(..) | Formula::Sometime(_) | Formula::Always(_) | Formula::At(..) => {
+                false
+            }
+            _ => formula.parts().filter(|part| !self.find_edges(part, edges)).count() == 0,
+        }
     }
 
     /// Whether the windows around `formula` hide no fact that it reads, but at their first time point.
@@ -239,17 +272,15 @@ impl Compiler<'_> {
     }
 }
 
-/// Lists a quantifier's edges, and tells whether its operand depends on the window through nothing else.
-fn find_edges(formula: &Formula, edges: &mut Vec<TimeWindow>) -> bool {
-    match formula {
-        Formula::Window(Window { original: true, .. }, _) => true,
-        Formula::Window(Window { kind: WindowKind::Time(window), .. }, _) => {
-            edges.push(*window);
-            true
-        }
-        Formula::Window(..) | Formula::Sometime(_) | Formula::Always(_) | Formula::At(..) => false,
-        _ => formula.parts().filter(|part| !find_edges(part, edges)).count() == 0,
-    }
+/// Takes from a conjunction the comparisons that read variables from outside it, and so keep it from
+/// being recorded.
+fn outside_comparisons(formula: &Formula) -> Option<(Formula, Vec<Formula>)> {
+    let Formula::And(parts) = formula else { return None };
+    let binders = parts.iter().filter(|part| !matches!(part, Formula::Compare(..)));
+    let own = binders.fold(0, |set, part| set | safety::variables_in(part));
+    let (kept, taken): (Vec<_>, _) =
+        parts.iter().cloned().partition(|part| safety::variables_in(part) & !own == 0);
+    (!kept.is_empty() && !taken.is_empty()).then_some((Formula::And(kept), taken))
 }
 
 /// The negation, pushed inwards so that atoms under it may bind.

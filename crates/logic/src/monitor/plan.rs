@@ -73,13 +73,23 @@ pub(super) enum Mode {
 pub(super) struct Quantifier {
     pub(super) mode: Mode,
     pub(super) inner: Node,
-    /// The outermost time windows of `inner` that are cut from this one. Where its ends clip none of
+    /// The outermost windows of `inner` that are cut from this one. Where its ends clip none of
     /// them, it clips nothing inside them either.
-    pub(super) edges: Vec<TimeWindow>,
+    pub(super) edges: Vec<Edge>,
     pub(super) shortcut: Option<Shortcut>,
     pub(super) may_be_empty: bool,
     /// Whether all its variables are bound before it.
     pub(super) is_test: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Edge {
+    Time(TimeWindow),
+    /// A quota without keys.
+    Last {
+        log: usize,
+        count: NonZeroU64,
+    },
 }
 
 /// A signal that equals a quantifier's operand wherever the window clips none of the edges.

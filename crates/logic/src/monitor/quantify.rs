@@ -2,7 +2,7 @@
 
 use std::slice;
 
-use super::plan::{Mode, Quantifier, Shortcut};
+use super::plan::{ALL_FACTS, Mode, Quantifier, Shortcut};
 use super::solve::{Binding, bind, distinct, lookup, only_if};
 use super::steady::{Sweep, last_where};
 use super::store::Stores;
@@ -74,6 +74,12 @@ impl Stores {
         fringes.into_iter().flat_map(move |(mut next, end)| {
             std::iter::from_fn(move || {
                 let from = Some(next).filter(|&from| from <= end)?;
+                // A list shows where its next fact is, which saves searching for it.
+                let end = match view.sight {
+                    Sight::Listed(_) => (self.records(ALL_FACTS, view.sight, from, end).first())
+                        .map_or(end, |record| record.time.saturating_sub(1).max(from)),
+                    Sight::Since(_) => end,
+                };
                 let to = last_where(from, end, |to| {
                     self.is_steady(&quantifier.inner, Sweep::of(view), (from, to))
                 });

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use rustc_hash::FxHashMap;
 use topk_ids_window::Window;
 
-use super::plan::{ALL_FACTS, Rows, Share};
+use super::plan::{ALL_FACTS, Edge, Rows, Share};
 use super::store::{Kept, Record, Stores};
 use crate::Time;
 use crate::syntax::{Span, TimeWindow};
@@ -89,20 +89,29 @@ impl Stores {
     }
 
     /// A time point, not before `from`, from which on no edge starts before `from`.
-    pub(super) fn first_unclipped(&self, edges: &[TimeWindow], from: u64) -> u64 {
-        let first = |edge: &TimeWindow| {
-            let anchor = match edge.back {
-                Span::Points(points) => from.saturating_add(points),
-                Span::Duration(span) => self.clock.ahead(from, span).saturating_add(1),
-            };
-            anchor.checked_next_multiple_of(edge.step.get()).unwrap_or(u64::MAX)
+    pub(super) fn first_unclipped(&self, edges: &[Edge], from: u64) -> u64 {
+        let first = |edge: &Edge| match *edge {
+            Edge::Time(window) => {
+                let anchor = match window.back {
+                    Span::Points(points) => from.saturating_add(points),
+                    Span::Duration(span) => self.clock.ahead(from, span).saturating_add(1),
+                };
+                anchor.checked_next_multiple_of(window.step.get()).unwrap_or(u64::MAX)
+            }
+            Edge::Last { log, count } => {
+                let records = self.records(log, Sight::Since(0), from, u64::MAX);
+                let filling =
+                    usize::try_from(count.get() - 1).ok().and_then(|nth| records.get(nth));
+                filling.map_or(u64::MAX, |record| record.time)
+            }
         };
         edges.iter().map(first).fold(from, u64::max)
     }
 
     /// A time point, not after `to`, up to which no edge ends after `to`.
-    pub(super) fn last_unclipped(&self, edges: &[TimeWindow], to: u64) -> Option<u64> {
+    pub(super) fn last_unclipped(&self, edges: &[Edge], to: u64) -> Option<u64> {
         edges.iter().try_fold(to, |last, &edge| {
+            let Edge::Time(edge) = edge else { return Some(last) };
             let latest = match edge.ahead {
                 Span::Points(points) => to.checked_sub(points)?,
                 Span::Duration(span) => self.clock.back(to, span).checked_sub(1)?,

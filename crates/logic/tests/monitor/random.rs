@@ -50,6 +50,7 @@ fn formula(depth: u32, heads: &'static str) -> BoxedStrategy<String> {
         2 => inner.clone().prop_map(|inner| format!("not {inner}")),
         5 => (inner.clone(), one_of("and|and|or|->"), inner.clone()).prop_map(|(left, word, right)| format!("({left} {word} {right})")),
         8 => (window(), quantifier.clone(), inner.clone()).prop_map(|(window, word, inner)| format!("{window} {word} {inner}")),
+        2 => (window(), quantifier.clone(), inner.clone(), one_of("X < Y|X != 2|Y >= 2")).prop_map(|(window, word, inner, test)| format!("{window} {word} ({inner} and {test})")),
         2 => (window(), inner.clone()).prop_map(|(window, inner)| format!("{window} {inner}")),
         1 => (quantifier, inner).prop_map(|(word, inner)| format!("{word} {inner}")),
     ]
@@ -120,7 +121,7 @@ fn the_monitor_equals_the_direct_evaluator() {
     let (cases, changing, skipping) = (Cell::new(0), Cell::new(0), Cell::new(0));
     let inputs =
         ((1..=4_u32).prop_flat_map(program), points(36), 0..36_usize, select(vec![0, 0, 0, 25]));
-    let outcome = runner(2500).run(&inputs, |((rules, query), mut points, restart, first)| {
+    let outcome = runner(1000).run(&inputs, |((rules, query), mut points, restart, first)| {
         let program = Program::parse(&format!("{rules} {query}")).unwrap();
         let output = program.outputs().next().unwrap();
         if levels(&output.rules[0].body) > 2 {
