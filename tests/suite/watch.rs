@@ -32,6 +32,25 @@ fn the_timeline_ends_at_the_last_line_or_at_the_time_asked_for() {
 }
 
 #[test]
+fn a_budget_and_provenance_pass_over_silence() {
+    let facts = "1700000000 a(1)\n1700000001 b(1)\n3400000000 b(1)\n";
+    for query in [
+        "b(X) and sometime a(X)",
+        "h(X) :- a(X). b(X) and [rows 9] sometime h(X)",
+        "h(X) :- [time 2] sometime a(X). b(X) and [rows 9] sometime h(X)",
+        "h(X) :- [time 1] always (a(X) or b(X)). b(X) and sometime h(X)",
+        "b(X) and [rows 9] always not c(X)",
+        "b(X) and always (a(X) -> X > 0)",
+    ] {
+        for flags in ["", "--budget 9 --evict lru", "--provenance"] {
+            let records = watch(facts, &format!("--query '{query}' {flags}")).ok().records();
+            let times: Vec<_> = records.iter().map(|it| it["t"].as_u64().unwrap()).collect();
+            assert_eq!(times, [1_700_000_001, 3_400_000_000], "{query} {flags}");
+        }
+    }
+}
+
+#[test]
 fn a_bad_line_is_placed_and_what_was_decided_is_printed() {
     for (line, column, remedy) in [
         (&b" 4 a"[..], 2, "sort -s"),

@@ -26,6 +26,7 @@ mod direct;
 mod error;
 mod fact;
 mod monitor;
+mod near;
 mod parse;
 mod program;
 mod safety;

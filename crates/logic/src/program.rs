@@ -1,5 +1,6 @@
 use std::str::FromStr;
 
+use crate::near::Near;
 use crate::syntax::{Formula, Rule, Span, Term, TimeWindow, Window, WindowKind};
 use crate::{Error, Place, Symbol, parse, safety};
 
@@ -27,6 +28,8 @@ pub struct Definition {
     pub variables: Vec<String>,
     /// Its rules; at least one.
     pub rules: Vec<Rule>,
+    /// It holds only where a fact is so near.
+    pub(crate) near: Option<Near>,
 }
 
 /// One use of a predicate of the stream.
@@ -58,7 +61,18 @@ impl Program {
         let unused = (0..uses.marks.len()).filter(|&index| !uses.marks[index].is_used);
         let query = program.definitions.iter().position(|definition| definition.name.is_none());
         program.outputs = query.map_or_else(|| unused.collect(), |query| vec![query]);
+        while program.find_near() {}
         Ok(program)
+    }
+
+    /// Settles one more level of rules, and tells whether that changed anything.
+    fn find_near(&mut self) -> bool {
+        let mut has_changed = false;
+        for index in 0..self.definitions.len() {
+            let near = Near::of_definition(self, &self.definitions[index]);
+            has_changed |= std::mem::replace(&mut self.definitions[index].near, near) != near;
+        }
+        has_changed
     }
 
     fn add(&mut self, name: Option<Symbol>, rule: Rule) -> Result<(), Error> {
@@ -70,7 +84,7 @@ impl Program {
                 _ => (position + 1).to_string(),
             };
             let variables = rule.head.iter().enumerate().map(label).collect();
-            self.definitions.push(Definition { name, variables, rules: vec![rule] });
+            self.definitions.push(Definition { name, variables, rules: vec![rule], near: None });
             return Ok(());
         };
         if name.is_none() {

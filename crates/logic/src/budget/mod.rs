@@ -1,14 +1,14 @@
 //! Evaluation over no more facts than a budget allows.
 
 mod demand;
-mod lineage;
 mod shape;
 
 use topk_ids_importance::{Datum, Participation, Policy, Store};
 
 use self::demand::Demand;
-use self::lineage::Search;
 use self::shape::Shape;
+use crate::derive::{Lineage, Search};
+use crate::near::Near;
 use crate::{Fact, OutOfOrder, Program, Stream, Value, Verdict};
 
 /// A [`Monitor`](crate::Monitor) that keeps at most so many facts, the most important by a [`Policy`].
@@ -95,11 +95,12 @@ impl BudgetedMonitor {
 
     /// Credits each fact that a result or a helper rule's head derives from, as if the stream ended `now`.
     fn credit(&mut self, now: u64) {
-        let mut search = Search::new(&self.program, &self.shape, &self.stream);
+        let mut search = Search::<Lineage>::new(&self.program, &self.stream);
         let mut used = [(Participation::Query, Vec::new()), (Participation::Rule, Vec::new())];
-        for (index, definition) in self.program.definitions().iter().enumerate() {
+        for definition in self.program.definitions() {
             let is_helper = self.program.outputs().all(|output| output.name != definition.name);
-            used[usize::from(is_helper)].1.extend(search.heads(index, now).values().flatten());
+            let facts = search.results(definition, now).flat_map(|(_, lineage)| lineage.0);
+            used[usize::from(is_helper)].1.extend(facts);
         }
         for (part, mut facts) in used {
             facts.sort_unstable();
@@ -149,17 +150,19 @@ impl BudgetedMonitor {
             return None;
         }
         self.expire();
-        let name = &self.program.outputs().nth(output)?.name;
-        let index = self.program.definitions().iter().position(|it| it.name == *name)?;
+        let definition = self.program.outputs().nth(output)?;
+        let index = self.program.definitions().iter().position(|it| it.name == definition.name)?;
         // Times may be far apart, or start at a billion, so the points that see no fact go at one stroke.
         let first_seen = self.stream.facts().first().map_or(u64::MAX, |(time, _)| {
             self.shape.ahead.map_or(0, |ahead| time.saturating_sub(ahead))
         });
-        let (to, bindings) = if from < first_seen && self.shape.needs_fact(index) {
-            (decided.min(first_seen - 1), Vec::new())
+        let earliest = if self.shape.needs_fact(index) { from.max(first_seen) } else { from };
+        let possible = Near::points(definition.near, &self.stream, earliest, decided).next();
+        let (to, bindings) = if possible == Some(from) {
+            let mut search = Search::<Lineage>::new(&self.program, &self.stream);
+            (from, search.results(definition, from).map(|(binding, _)| binding).collect())
         } else {
-            let mut search = Search::new(&self.program, &self.shape, &self.stream);
-            (from, search.heads(index, from).keys().cloned().collect())
+            (possible.map_or(decided, |time| time - 1), Vec::new())
         };
         self.next[output] = to + 1;
         Some(Verdict { output, from, to, bindings })

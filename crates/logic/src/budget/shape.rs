@@ -1,14 +1,12 @@
 //! What a program's form says of the time points that are worth visiting.
 
-use crate::Program;
 use crate::syntax::{Formula, Span, Window, WindowKind};
+use crate::{Definition, Program};
 
 #[derive(Clone, Debug)]
 pub(super) struct Shape {
     /// No verdict reads further ahead of its time point; `None` if there is no limit.
     pub(super) ahead: Option<u64>,
-    /// For each definition, whether it holds only where the time point itself has a fact.
-    is_instant: Vec<bool>,
     /// For each definition, whether it holds only if some fact is in reach.
     needs_fact: Vec<bool>,
 }
@@ -33,39 +31,23 @@ impl Shape {
             WindowKind::Rows(_) => Some(sum),
         };
         let ahead = program.windows().try_fold(0, add).filter(|_| program.is_windowed());
-        let unknown = vec![false; program.definitions().len()];
-        let mut shape = Self { ahead, is_instant: unknown.clone(), needs_fact: unknown };
+        let mut shape = Self { ahead, needs_fact: vec![false; program.definitions().len()] };
         // Each round settles one more level of rules.
         loop {
-            let of_each = |holds: &dyn Fn(&Formula) -> bool| -> Vec<_> {
-                let definitions = program.definitions().iter();
-                definitions.map(|it| it.rules.iter().all(|rule| holds(&rule.body))).collect()
+            let needs_fact = |definition: &Definition| {
+                definition.rules.iter().all(|rule| shape.needs(program, &rule.body, Sight::Whole))
             };
-            let is_instant = of_each(&|body| shape.is_instant(program, body));
-            let needs_fact = of_each(&|body| shape.needs(program, body, Sight::Whole));
-            if (&is_instant, &needs_fact) == (&shape.is_instant, &shape.needs_fact) {
+            let needs_fact: Vec<_> = program.definitions().iter().map(needs_fact).collect();
+            if needs_fact == shape.needs_fact {
                 return shape;
             }
-            shape = Self { ahead, is_instant, needs_fact };
+            shape.needs_fact = needs_fact;
         }
     }
 
     /// Whether a definition surely fails while there is no fact.
     pub(super) fn needs_fact(&self, definition: usize) -> bool {
         self.needs_fact[definition]
-    }
-
-    /// Whether `formula` surely fails at a time point that has no fact.
-    pub(super) fn is_instant(&self, program: &Program, formula: &Formula) -> bool {
-        let is_instant = |part| self.is_instant(program, part);
-        match formula {
-            Formula::Atom(atom) => {
-                program.defined(&atom.predicate).is_none_or(|it| self.is_instant[it])
-            }
-            Formula::And(_) | Formula::Window(..) => formula.parts().any(is_instant),
-            Formula::Or(_) => formula.parts().all(is_instant),
-            _ => false,
-        }
     }
 
     fn needs(&self, program: &Program, formula: &Formula, sight: Sight) -> bool {

@@ -2,11 +2,13 @@
 
 mod reach;
 mod search;
+mod trace;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use topk_ids_provenance::{Annotation, Semiring, Why};
 
-use self::search::Search;
+pub(crate) use self::search::Search;
+pub(crate) use self::trace::Lineage;
 use crate::{Definition, Fact, OutOfOrder, Program, Stream, Time, Value, Verdict};
 
 /// The facts that a [`Monitor`](crate::Monitor)'s verdicts may derive from. Serde saves it with its program.

@@ -1,18 +1,20 @@
-//! All derivations of one result. The result's values are bound first, which keeps the joins small.
+//! All derivations of results. A result's values are bound first if known, which keeps the joins small.
 
 use std::collections::BTreeMap;
 use std::{ptr, slice};
 
 use rustc_hash::FxHashMap;
-use topk_ids_provenance::{Annotation, Interval, Semiring};
+use topk_ids_provenance::Interval;
 
+use super::trace::Trace;
 use crate::direct::view::View;
 use crate::direct::{Assignment, unify, value_of};
+use crate::near::Near;
 use crate::syntax::{Atom, Formula, Rule, Term, Window, WindowKind};
 use crate::{Definition, Fact, Program, Stream, Value};
 
 /// Distinct assignments, none of them without a derivation.
-type Solutions<M> = Vec<(Assignment, Annotation<M>)>;
+type Solutions<T> = Vec<(Assignment, T)>;
 
 /// What a derivation's interval covers.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -35,27 +37,37 @@ struct Scope<'v> {
 /// A formula that moves in time, with all that its solutions depend on.
 type Move = (*const Formula, [u64; 2], usize, Marks, Assignment);
 
-pub(super) struct Search<'a, M> {
+pub(crate) struct Search<'a, T> {
     program: &'a Program,
     stream: &'a Stream,
     /// By definition, time point and known arguments.
-    heads: FxHashMap<(usize, u64, Assignment), Solutions<M>>,
-    moves: FxHashMap<Move, Solutions<M>>,
+    heads: FxHashMap<(usize, u64, Assignment), Solutions<T>>,
+    moves: FxHashMap<Move, Solutions<T>>,
     thinnings: usize,
 }
 
-impl<'a, M: Semiring + Copy> Search<'a, M> {
-    pub(super) fn new(program: &'a Program, stream: &'a Stream) -> Self {
+impl<'a, T: Trace> Search<'a, T> {
+    pub(crate) fn new(program: &'a Program, stream: &'a Stream) -> Self {
         let (heads, moves) = Default::default();
         Self { program, stream, heads, moves, thinnings: 0 }
     }
 
-    pub(super) fn facts(mut self, of: &Definition, now: u64, binding: &[Value]) -> Annotation<M> {
+    /// Every binding for which a definition holds, in order, with its facts.
+    pub(crate) fn results(
+        &mut self,
+        of: &Definition,
+        now: u64,
+    ) -> impl Iterator<Item = (Vec<Value>, T)> + use<T> {
+        let found = self.definition(of, now, &vec![None; of.variables.len()], Marks::Facts);
+        found.into_iter().map(|(head, facts)| (head.into_iter().flatten().collect(), facts))
+    }
+
+    pub(super) fn facts(mut self, of: &Definition, now: u64, binding: &[Value]) -> T {
         let known: Assignment = binding.iter().cloned().map(Some).collect();
         total(self.definition(of, now, &known, Marks::Facts))
     }
 
-    pub(super) fn points(mut self, of: &Definition, now: u64, binding: &[Value]) -> Annotation<M> {
+    pub(super) fn points(mut self, of: &Definition, now: u64, binding: &[Value]) -> T {
         let whole = self.stream.whole();
         let of_rule = |rule: &Rule| {
             let Formula::Window(window @ Window { kind: WindowKind::Time(time), .. }, inner) =
@@ -67,7 +79,9 @@ impl<'a, M: Semiring + Copy> Search<'a, M> {
             let anchor = now - now % time.step;
             let view = &self.stream.cut(window, &whole, now);
             let scope = Scope { view, thinning: 0, marks: Marks::Points(anchor) };
-            Some(total(self.solve(inner, scope, now, &given)).times(&Annotation::at(anchor)))
+            Some(
+                total(self.solve(inner, scope, now, &given)).and(&T::reading(Interval::at(anchor))),
+            )
         };
         of.rules.iter().filter_map(of_rule).sum()
     }
@@ -79,7 +93,7 @@ impl<'a, M: Semiring + Copy> Search<'a, M> {
         now: u64,
         known: &[Option<Value>],
         marks: Marks,
-    ) -> Solutions<M> {
+    ) -> Solutions<T> {
         let scope = Scope { view: &self.stream.whole(), thinning: 0, marks };
         let mut heads = Vec::new();
         for rule in definition.rules.iter().filter(|rule| rule.head.len() == known.len()) {
@@ -105,9 +119,8 @@ impl<'a, M: Semiring + Copy> Search<'a, M> {
         scope: Scope<'_>,
         now: u64,
         given: &Assignment,
-    ) -> Solutions<M> {
-        let only_if =
-            |holds: bool| holds.then(|| (given.clone(), Annotation::one())).into_iter().collect();
+    ) -> Solutions<T> {
+        let only_if = |holds: bool| holds.then(|| (given.clone(), T::free())).into_iter().collect();
         match formula {
             Formula::Atom(_) if !scope.view.contains(now) => Vec::new(),
             Formula::Atom(atom) => merged(self.atom(atom, scope, now, given)),
@@ -150,8 +163,15 @@ impl<'a, M: Semiring + Copy> Search<'a, M> {
                     Formula::At(time, _) => self.visit(time, inner, scope, given),
                     Formula::Sometime(_) => self.visit(&Term::Any, inner, scope, given),
                     _ => {
-                        let goals = (view.from..=view.to).map(|time| (&**inner, time));
-                        self.join(only_if(true), goals, scope)
+                        // Where its premise fails, such an operand holds and adds nothing.
+                        let near = match &**inner {
+                            Formula::Not(premise) | Formula::Implies(premise, _) => {
+                                Near::of(self.program, premise)
+                            }
+                            _ => None,
+                        };
+                        let times = Near::points(near, self.stream, view.from, view.to);
+                        self.join(only_if(true), times.map(|time| (&**inner, time)), scope)
                     }
                 };
                 self.moves.insert(key, solutions.clone());
@@ -166,16 +186,17 @@ impl<'a, M: Semiring + Copy> Search<'a, M> {
         scope: Scope<'_>,
         now: u64,
         given: &Assignment,
-    ) -> Solutions<M> {
+    ) -> Solutions<T> {
         let Some(index) = self.program.defined(&atom.predicate) else {
-            let mark = match scope.marks {
-                Marks::Facts => Annotation::at(now),
+            let mark = |index| match scope.marks {
+                Marks::Facts => T::fact(index, now),
                 marks => marks.point(now),
             };
             return (self.stream.visible(scope.view, now, now))
                 .filter(|(_, _, fact)| may_match(atom, fact, given))
-                .filter_map(|(_, _, fact)| unify(&atom.arguments, &fact.arguments, given))
-                .map(|solution| (solution, mark.clone()))
+                .filter_map(|(index, _, fact)| {
+                    Some((unify(&atom.arguments, &fact.arguments, given)?, mark(index)))
+                })
                 .collect();
         };
         let key = (index, now, values(&atom.arguments, given));
@@ -184,9 +205,9 @@ impl<'a, M: Semiring + Copy> Search<'a, M> {
             let heads = self.definition(definition, now, &key.2, marks.on_the_whole_stream());
             self.heads.insert(key.clone(), heads);
         }
-        let solution = |(head, derived): &(Assignment, Annotation<M>)| {
+        let solution = |(head, derived): &(Assignment, T)| {
             let head: Vec<_> = head.iter().flatten().cloned().collect();
-            Some((unify(&atom.arguments, &head, given)?, derived.times(&scope.marks.point(now))))
+            Some((unify(&atom.arguments, &head, given)?, derived.and(&scope.marks.point(now))))
         };
         self.heads[&key].iter().filter_map(solution).collect()
     }
@@ -194,15 +215,15 @@ impl<'a, M: Semiring + Copy> Search<'a, M> {
     /// Extends `solutions` by each goal in turn.
     fn join<'f>(
         &mut self,
-        mut solutions: Solutions<M>,
+        mut solutions: Solutions<T>,
         goals: impl IntoIterator<Item = (&'f Formula, u64)>,
         scope: Scope<'_>,
-    ) -> Solutions<M> {
+    ) -> Solutions<T> {
         for (formula, time) in goals {
             let mut extended = Vec::new();
             for (given, so_far) in &solutions {
                 let found = self.solve(formula, scope, time, given).into_iter();
-                extended.extend(found.map(|(solution, part)| (solution, so_far.times(&part))));
+                extended.extend(found.map(|(solution, part)| (solution, so_far.and(&part))));
             }
             solutions = extended;
             if solutions.is_empty() {
@@ -219,13 +240,18 @@ impl<'a, M: Semiring + Copy> Search<'a, M> {
         inner: &Formula,
         scope: Scope<'_>,
         given: &Assignment,
-    ) -> Solutions<M> {
+    ) -> Solutions<T> {
         let view = scope.view;
         let times: Box<dyn Iterator<Item = u64>> = match (value_of(when, given), self.cue(inner)) {
             (Some(time), _) => {
                 Box::new(time.time().filter(|&time| view.contains(time)).into_iter())
             }
-            (None, None) => Box::new(view.from..=view.to),
+            (None, None) => Box::new(Near::points(
+                Near::of(self.program, inner),
+                self.stream,
+                view.from,
+                view.to,
+            )),
             (None, Some(atom)) => {
                 let mut last = None;
                 let facts = self.stream.visible(view, view.from, view.to);
@@ -239,7 +265,7 @@ impl<'a, M: Semiring + Copy> Search<'a, M> {
             let found = bound.map(|given| self.solve(inner, scope, time, &given));
             for (solution, derived) in found.into_iter().flatten() {
                 solutions.push(match scope.marks {
-                    Marks::Points(_) => (solution, derived.times(&scope.marks.point(time))),
+                    Marks::Points(_) => (solution, derived.and(&scope.marks.point(time))),
                     _ => (solution, derived),
                 });
             }
@@ -259,12 +285,10 @@ impl<'a, M: Semiring + Copy> Search<'a, M> {
 
 impl Marks {
     /// What reading a time point adds to a derivation.
-    fn point<M: Semiring + Copy>(self, time: u64) -> Annotation<M> {
+    fn point<T: Trace>(self, time: u64) -> T {
         match self {
-            Self::Points(anchor) => {
-                [(Interval::at(anchor).hull(Interval::at(time)), M::one())].into_iter().collect()
-            }
-            Self::Facts | Self::Nothing => Annotation::one(),
+            Self::Points(anchor) => T::reading(Interval::at(anchor).hull(Interval::at(time))),
+            Self::Facts | Self::Nothing => T::free(),
         }
     }
 
@@ -284,7 +308,7 @@ fn values(terms: &[Term], assignment: &Assignment) -> Assignment {
 }
 
 /// Adds up the derivations of equal assignments.
-fn merged<M: Semiring + Copy>(solutions: Solutions<M>) -> Solutions<M> {
+fn merged<T: Trace>(solutions: Solutions<T>) -> Solutions<T> {
     if solutions.len() < 2 {
         return solutions;
     }
@@ -295,6 +319,6 @@ fn merged<M: Semiring + Copy>(solutions: Solutions<M>) -> Solutions<M> {
     parts.into_iter().map(|(solution, parts)| (solution, parts.into_iter().sum())).collect()
 }
 
-fn total<M: Semiring + Copy>(solutions: Solutions<M>) -> Annotation<M> {
+fn total<T: Trace>(solutions: Solutions<T>) -> T {
     solutions.into_iter().map(|(_, derived)| derived).sum()
 }
