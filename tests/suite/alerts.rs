@@ -132,6 +132,7 @@ fn a_wrong_formula_is_refused_with_its_place() {
         ("hot(K) :- tpo(K)", &["column 11", "`tpo`", "top(X)", "\n            ^"][..]),
         ("score(K)", &["score(X,S)"]),
         ("hot(K) :- not top(K)", &["variable K"]),
+        ("hot(K) :- top(K). leave(K)", &["`hot` would never be reported"]),
         ("top(K) and", &["--alert, line 1"]),
     ] {
         log().run(&format!("{RUN} --alert '{formula}'")).fails(2, parts);

@@ -8,7 +8,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use topk_ids::{Answers, Time};
-use topk_ids_logic::{Program, Value};
+use topk_ids_logic::syntax::Formula;
+use topk_ids_logic::{Definition, Program, Value};
 
 use self::atoms::Atoms;
 use self::stopwatch::Stopwatch;
@@ -62,9 +63,27 @@ pub(crate) fn program(settings: &Settings) -> Result<Option<Program>, Error> {
     let text = settings.alert.join("\n");
     let checked = Program::parse(&text).and_then(|program| {
         atoms::check(&program, settings.key.is_some())?;
+        check_all_are_heard(&program)?;
         Ok(Some(program))
     });
     checked.map_err(|error| Error::in_program("--alert", &text, &error))
+}
+
+/// A formula without a head is a program's only output, and would silence the alerts beside it.
+fn check_all_are_heard(program: &Program) -> Result<(), topk_ids_logic::Error> {
+    let formulas = program.formulas();
+    for Definition { name, rules, .. } in program.definitions() {
+        let Some(head) = name else { continue };
+        let is_used =
+            |formula: &&Formula| matches!(formula, Formula::Atom(atom) if atom.predicate == *head);
+        if program.outputs().all(|output| output.name != *name) && !formulas.iter().any(is_used) {
+            let message = format!(
+                "`{head}` would never be reported beside a formula without a head; give that formula a head too, as in `late(K) :- ...`"
+            );
+            return Err(topk_ids_logic::Error::new(rules[0].place, message));
+        }
+    }
+    Ok(())
 }
 
 impl Alerts {
