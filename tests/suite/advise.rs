@@ -127,7 +127,8 @@ fn counts_add_up_over_batches_and_a_long_window_is_sampled() {
 
     dir.run("advise far.txt --query '[time 300000] (b and sometime a)'")
         .ok()
-        .says(&["is [time 702]", "[time 0, ahead 702, step 703] [time 300000]"]);
+        .says(&["is [time 702]", "[time 0, ahead 702, step 703] [time 300000]"])
+        .says(&["Only multiples of 3 were tried"]);
 }
 
 #[test]
@@ -141,6 +142,9 @@ fn a_share_that_is_met_exactly_is_enough_and_is_drawn() {
     dir.run(&format!("{advise} --keep 0.95 --plot a.svg")).ok().says(&["is [time 1], with 95.0%"]);
     let svg = dir.read("a.svg");
     assert!(svg.starts_with("<svg") && svg.contains("tumbling") && svg.contains("is [time 1]"));
+    // The axis starts near the lowest share.
+    dir.run("advise facts.txt --query '[time 1] a' --plot b.svg").ok();
+    assert!(dir.read("b.svg").contains("92%") && !dir.read("b.svg").contains("40%"));
 }
 
 #[test]
@@ -156,6 +160,7 @@ fn what_cannot_be_advised_on_is_refused_with_the_reason() {
         ("'q :- [time 3] a. q :- [time 2] b.'", "a second rule"),
         ("'[time 3] a' --keep 95", "such as 95% or 0.95"),
         ("'[time 3] a' --plot facts.txt", "would overwrite the input"),
+        ("'[time 3] a' --plot a.png", "ends in .svg"),
     ] {
         dir.run(&format!("advise facts.txt --query {arguments}")).fails(2, &[part]);
     }

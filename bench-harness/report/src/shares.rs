@@ -31,10 +31,12 @@ pub fn draw_shares(
     };
     let series = curves.iter().enumerate().map(series).filter(|series| !series.points.is_empty());
     let widest = curves.iter().flat_map(|curve| &curve.1).map(|point| point.0).fold(1.0, f64::max);
+    // The shares that decide are near the top, and would be hard to tell apart on an axis from 0.
+    let lowest = curves.iter().flat_map(|curve| &curve.1).map(|point| point.1).fold(0.9, f64::min);
     let panel = Panel {
         title: String::new(),
         x: Scale::linear(x, 0.0, widest, units::number),
-        y: Scale::linear(y, 0.0, 1.0, units::percent),
+        y: Scale::linear(y, lowest, 1.0, units::percent),
         marks: Marks::Curves(series.collect()),
     };
     let (title, notes) = (title.to_owned(), notes.to_vec());

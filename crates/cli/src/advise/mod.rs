@@ -78,13 +78,19 @@ impl Keep {
 
 impl Advise {
     pub(crate) fn execute(self, console: &Console) -> Result<(), Stop> {
-        let program = crate::watch::query(&self.query, console)?;
+        let program = crate::watch::query(&self.query)?;
         let shape = Shape::of(&program)
             .map_err(|error| Error::in_program("--query", &self.query, &error))?;
         let mut facts = Facts::open(&self.facts, &program, None)?;
         let check = |path| OutputFile::check("--plot", path, [&self.facts].into_iter());
         let plot = self.plot.as_deref().map(check).transpose()?;
         plot.as_ref().map(OutputFile::check_folder).transpose()?;
+        let ending = self.plot.as_ref().and_then(|path| path.extension());
+        if ending.is_some_and(|ending| !ending.eq_ignore_ascii_case("svg")) {
+            return Err(
+                Error::usage("--plot writes SVG only; give a name that ends in .svg").into()
+            );
+        }
 
         let mut tally = Tally::new(shape);
         let outcome = self.follow(&program, &mut facts, &mut tally);

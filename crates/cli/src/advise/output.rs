@@ -75,6 +75,14 @@ impl Advice {
 
     /// The shortest windows, in sentences.
     pub(super) fn verdict(&self) -> Vec<String> {
+        let stride = self.kept.get(1).map(|second| second.back).filter(|&stride| stride > 1);
+        let caveat = stride.map(|stride| {
+            format!("Only multiples of {stride} were tried; a shorter window in the query gives finer steps.")
+        });
+        self.shortest_windows().into_iter().chain(caveat).collect()
+    }
+
+    fn shortest_windows(&self) -> Vec<String> {
         let Some(sliding) = self.shortest[0].map(|at| self.kept[at]) else { return Vec::new() };
         let keep = self.keep.percent();
         let line = |kind: &str, window: String, count| {

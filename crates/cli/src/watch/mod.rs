@@ -2,7 +2,7 @@
 
 mod budget;
 pub(crate) mod facts;
-pub(crate) mod printer;
+mod printer;
 
 use std::path::PathBuf;
 
@@ -53,7 +53,7 @@ pub(crate) struct Watch {
 
 impl Watch {
     pub(crate) fn execute(self, registry: &Registry, console: &Console) -> Result<(), Stop> {
-        let program = query(&self.query, console)?;
+        let program = query(&self.query)?;
         let mut monitor = self.budget.watcher(&program, registry)?;
         let mut facts = Facts::open(&self.facts, &program, self.at)?;
         let columns = program.outputs().flat_map(|output| output.variables.clone()).collect();
@@ -132,7 +132,7 @@ impl Watch {
 }
 
 /// Reads `--query`: a program with one output, over plain time points.
-pub(crate) fn query(text: &str, console: &Console) -> Result<Program, Stop> {
+pub(crate) fn query(text: &str) -> Result<Program, Error> {
     let refuse = |place, message| Err(topk_ids_logic::Error::new(place, message));
     let checked = Program::parse(text).and_then(|program| {
         let second = program.outputs().nth(1).map(|output| output.rules[0].place);
@@ -148,8 +148,5 @@ pub(crate) fn query(text: &str, console: &Console) -> Result<Program, Stop> {
             (None, None) => Ok(program),
         }
     });
-    checked.map_err(|error| {
-        error.excerpt(text).iter().for_each(|line| console.say(&format!("  {line}")));
-        Error::usage(format_args!("--query, {error}")).into()
-    })
+    checked.map_err(|error| Error::in_program("--query", text, &error))
 }

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use ::console::measure_text_width;
-use topk_ids_io::{Derived, Format, csv_field, printable};
+use topk_ids_io::{Derived, Format, csv_field, json_value, printable};
 use topk_ids_logic::Value;
 
 use crate::console::{Console, Stop};
@@ -63,7 +63,7 @@ impl Printer {
     ) -> Result<(), Stop> {
         if self.format == Format::Jsonl {
             let object = |(at, values): (usize, &Vec<Value>)| {
-                let field = |(name, value)| format!("\"{name}\":{}", json(value));
+                let field = |(name, value)| format!("\"{name}\":{}", json_value(value));
                 let mut fields: Vec<_> = self.variables.iter().zip(values).map(field).collect();
                 fields.extend(derived.get(at).map(|derived| {
                     format!(
@@ -124,17 +124,9 @@ impl Printer {
 }
 
 /// A value without the quotes that a query would need.
-pub(crate) fn cell(value: &Value) -> String {
+fn cell(value: &Value) -> String {
     match value {
         Value::Symbol(text) => text.to_string(),
         number => number.to_string(),
-    }
-}
-
-pub(crate) fn json(value: &Value) -> serde_json::Value {
-    match value {
-        Value::Integer(number) => (*number).into(),
-        Value::Decimal(number) => (*number).into(),
-        Value::Symbol(text) => (**text).into(),
     }
 }
