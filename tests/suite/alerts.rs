@@ -110,8 +110,25 @@ fn a_slide_gives_one_time_point_a_window() {
 }
 
 #[test]
+fn provenance_is_given_in_rows_whatever_the_time_points() {
+    let dir = workdir().file("log", "g,a\nx,1\ny,1\nx,2\ny,2\ny,3\nx,9\nx,1\n");
+    let run = |flags| {
+        let alert =
+            "'score(_,9) and [time 2] sometime (score(_,S) and S < 9 and top(_)) and S = 1'";
+        dir.run(&format!("run log --group-by g --window 1 --alert {alert} {flags}")).ok()
+    };
+    assert_eq!(
+        run("--provenance").stdout,
+        "t,event,alert,bindings,group,provenance\n6,start,alert,S=1,x,\"[1,6]\"\n7,stop,alert,S=1,x,\n"
+    );
+    let records = run("--provenance=counts --format jsonl").records();
+    assert_eq!(records[0]["provenance"], json!([{"from": 1, "to": 6, "count": 1}]));
+    dir.run("run log --provenance").fails(2, &["add --alert"]);
+}
+
+#[test]
 fn a_checkpoint_keeps_what_holds_and_what_is_about_to() {
-    let flags = "--format jsonl --alert 'hot(K) :- [time 2h] always top(K)' --alert 'new(K) :- [rows 2 of enter] sometime enter(K)'";
+    let flags = "--provenance --format jsonl --alert 'hot(K) :- [time 2h] always top(K)' --alert 'new(K) :- [rows 2 of enter] sometime enter(K)'";
     let dir = greenhouse();
     let (whole, unbroken) =
         (dir.read("log"), dir.run(&format!("{GREENHOUSE} {flags}")).ok().stdout);

@@ -12,7 +12,7 @@ use crate::console::{Console, Stop};
 
 #[derive(Args)]
 #[command(mut_arg("emit", |emit| emit.hide(true)), mut_arg("stats", |stats| stats.hide(true)))]
-#[command(mut_arg("alert", |alert| alert.hide(true)))]
+#[command(mut_arg("alert", |alert| alert.hide(true)), mut_arg("provenance", |it| it.hide(true)))]
 #[command(mut_arg("imputer", |imputer| imputer.value_name("LIST").help("The imputers to try (default: all)")))]
 pub(crate) struct Evaluate {
     /// CSV, JSON Lines or Parquet, plain or compressed; - is standard input

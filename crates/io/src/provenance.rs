@@ -36,6 +36,16 @@ pub enum Derived {
     How(How),
 }
 
+impl Derived {
+    /// The same derivations on another clock.
+    pub(crate) fn retimed(&self, time_of: impl Fn(u64) -> u64) -> Self {
+        match self {
+            Self::Why(why) => Self::Why(why.retimed(time_of)),
+            Self::How(how) => Self::How(how.retimed(time_of)),
+        }
+    }
+}
+
 /// Derivations that need no fact have no `from` and `to`.
 #[derive(Serialize)]
 struct Term {

@@ -62,6 +62,15 @@ impl<M: Semiring + Copy> Annotation<M> {
         inside.fold(self.timeless, |sum, (_, count)| sum.plus(&count))
     }
 
+    /// The same derivations on another clock. `time_of` must never fall.
+    #[must_use]
+    pub fn retimed(&self, time_of: impl Fn(u64) -> u64) -> Self {
+        let moved = |(at, count): (Interval, M)| {
+            (Interval::new(time_of(at.start()), time_of(at.end())), count)
+        };
+        Self::new(self.timeless, self.terms().map(moved).collect())
+    }
+
     fn new(timeless: M, mut terms: Vec<(Interval, M)>) -> Self {
         terms.retain(|(_, count)| !count.is_zero());
         // The stable sort merges sorted runs in linear time.

@@ -18,6 +18,7 @@ const PROGRESS_ROWS: u64 = 1024;
 #[command(
     mut_arg("format", |format| format.hide_possible_values(true).help("table, which is text to read (the default), or jsonl")),
     mut_arg("alert", |alert| alert.hide(true)),
+    mut_arg("provenance", |provenance| provenance.hide(true)),
     mut_arg("emit", |emit| emit.hide(true)),
     mut_arg("stats", |stats| stats.hide(true))
 )]

@@ -123,6 +123,9 @@ impl Run {
 fn check_alerts(settings: &Settings) -> Result<(), Error> {
     match (settings.emit_in_effect() == Emit::Alerts, settings.alert.is_empty()) {
         (true, true) => Err(Error::usage("--emit alerts has nothing to print; add --alert")),
+        (_, true) if settings.provenance.is_some() => Err(Error::usage(
+            "--provenance tells what an alert derives from; add --alert, or use `explain` for an answer",
+        )),
         (false, false) if settings.format != Some(Format::Jsonl) => Err(Error::usage(
             "alerts and answers have different columns; give --format jsonl for both, or --emit alerts",
         )),

@@ -15,7 +15,7 @@ use self::atoms::Atoms;
 use self::stopwatch::Stopwatch;
 use self::watcher::Watcher;
 use crate::time::TimeScale;
-use crate::{Error, Layout, Notify, Settings};
+use crate::{Derived, Error, Layout, Notify, Provenance, Settings};
 
 /// An alert that has started or stopped to hold.
 #[derive(Clone, Debug)]
@@ -26,6 +26,8 @@ pub(crate) struct Alert {
     pub(crate) values: Vec<Value>,
     pub(crate) group: Option<String>,
     pub(crate) moment: Moment,
+    /// With `--provenance`, of a start. Its times are values of `t`.
+    pub(crate) derived: Option<Derived>,
 }
 
 /// What a user knows a time point by.
@@ -39,6 +41,7 @@ pub(crate) struct Moment {
 /// Follows the reports of a job, and tells when an alert starts or stops to hold.
 pub struct Alerts {
     program: Program,
+    provenance: Option<Provenance>,
     atoms: Atoms,
     scale: Option<TimeScale>,
     pub(crate) state: AlertState,
@@ -89,6 +92,7 @@ fn check_all_are_heard(program: &Program) -> Result<(), topk_ids_logic::Error> {
 impl Alerts {
     pub(crate) fn new(
         program: Program,
+        provenance: Option<Provenance>,
         layout: &Layout,
         scale: Option<TimeScale>,
         notify: &Notify,
@@ -102,6 +106,7 @@ impl Alerts {
         Self {
             atoms: Atoms::new(&program, layout.key.is_some()),
             program,
+            provenance,
             scale,
             state: AlertState { watchers: BTreeMap::new(), stopwatch, time: None },
             news: Vec::new(),
@@ -130,7 +135,7 @@ impl Alerts {
         let group = report.group.map(str::to_owned);
         let watcher = watchers
             .entry(group.clone())
-            .or_insert_with(|| Watcher::new(&self.program, group.clone()));
+            .or_insert_with(|| Watcher::new(&self.program, self.provenance, group.clone()));
         let facts = self.atoms.facts(answers, &mut watcher.members);
         watcher.step(moment, stamp, &facts, &mut self.news);
         // Such a group may never report again, and must not be remembered for ever.

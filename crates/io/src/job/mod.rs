@@ -129,7 +129,8 @@ impl Job {
         let imputes = engine.components(ComponentKind::Imputer).all(|name| name != NO_IMPUTER);
         let scale = stream.times().map(|times| times.scale.clone());
         let mut job = Self {
-            alerts: program.map(|program| Alerts::new(program, &layout, scale, &notify)),
+            alerts: program
+                .map(|program| Alerts::new(program, settings.provenance, &layout, scale, &notify)),
             position: settings.checkpoint.as_ref().map(|_| Position::default()),
             _claim: claim,
             resumed_at: resumed.as_ref().map(|_| engine.t()),

@@ -5,6 +5,7 @@ use topk_ids_logic::{Program, Value};
 
 use super::Names;
 use super::flat::Field;
+use crate::Derived;
 use crate::alerts::Alert;
 
 /// What a bare formula is called.
@@ -14,6 +15,7 @@ pub(super) fn header(names: &Names) -> Vec<String> {
     let mut header = vec!["t", "event", "alert", "bindings"];
     header.extend(names.has_group.then_some("group"));
     header.extend(names.has_time().then_some("time"));
+    header.extend(names.has_provenance.then_some("provenance"));
     header.into_iter().map(str::to_owned).collect()
 }
 
@@ -28,6 +30,8 @@ pub(super) struct AlertLine<'a> {
     group: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     time: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    provenance: Option<&'a Derived>,
 }
 
 impl<'a> AlertLine<'a> {
@@ -40,6 +44,7 @@ impl<'a> AlertLine<'a> {
             bindings: output.variables.iter().map(String::as_str).zip(&alert.values).collect(),
             group: alert.group.as_deref(),
             time: alert.moment.time.as_deref(),
+            provenance: alert.derived.as_ref(),
         }
     }
 
@@ -56,6 +61,8 @@ impl<'a> AlertLine<'a> {
         ];
         fields.extend(names.has_group.then(|| text(self.group)));
         fields.extend(names.has_time().then(|| text(self.time)));
+        let provenance = || self.provenance.map(Derived::to_string).unwrap_or_default();
+        fields.extend(names.has_provenance.then(|| Field::Text(provenance().into())));
         fields
     }
 }

@@ -35,6 +35,7 @@ struct Names {
     has_start: bool,
     has_end: bool,
     has_slide: bool,
+    has_provenance: bool,
     scale: Option<TimeScale>,
 }
 
@@ -104,6 +105,7 @@ impl Printer {
             has_start: is_window_timed && has_end,
             has_end,
             has_slide: settings.slide.is_some(),
+            has_provenance: settings.provenance.is_some(),
             scale: job.time_scale().cloned(),
         };
         let header = match emit {

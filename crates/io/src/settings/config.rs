@@ -83,6 +83,7 @@ impl Settings {
             rules: self.rules.or(config.rules),
             max_instances: self.max_instances.or(config.max_instances),
             alert: if self.alert.is_empty() { config.alert } else { self.alert },
+            provenance: self.provenance.or(config.provenance),
             emit: self.emit.or(config.emit),
             format: self.format.or(config.format),
             stats: self.stats.or(config.stats),

@@ -11,7 +11,7 @@ use topk_ids::{Combine, EngineBuilder, KeyScore, Scale, Semantics, Time};
 
 pub(crate) use self::reading::NOT_LONG;
 pub use self::reading::{Decimal, OnError};
-use crate::{Length, TimeFormat};
+use crate::{Length, Provenance, TimeFormat};
 
 const DEFAULT_WARMUP: usize = 1000;
 /// The imputer that fills no hole.
@@ -211,6 +211,17 @@ pub struct Settings {
     /// Tell when a formula over the answer starts and stops to hold: 'hot(K) :- [time 10m] always top(K)'
     #[arg(long, value_name = "RULES", help_heading = "Output")]
     pub alert: Vec<String>,
+
+    /// Give each alert that starts the intervals of the rows whose answers it derives from
+    #[arg(
+        long,
+        value_name = "KIND",
+        num_args = 0..=1,
+        require_equals = true,
+        default_missing_value = "intervals",
+        help_heading = "Output"
+    )]
+    pub provenance: Option<Provenance>,
 
     /// What to print (default: changes, or with --alert, alerts)
     #[arg(long, value_name = "WHAT", help_heading = "Output")]

@@ -132,6 +132,11 @@ impl History {
         *open = (verdict.to + 1).max(*open);
     }
 
+    /// The time point of the oldest fact that it holds. No derivation reaches further back.
+    pub fn oldest(&self) -> Option<u64> {
+        self.state.stream.facts().first().map(|fact| fact.0)
+    }
+
     /// How many facts it holds.
     pub fn retained(&self) -> usize {
         self.state.stream.facts().len()
