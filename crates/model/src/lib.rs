@@ -2,6 +2,7 @@
 //!
 //! Cells are plain `f64` in the file's own units, and [`MISSING`] marks a hole.
 
+mod cloud;
 pub mod decimal;
 mod distribution;
 mod envelope;
@@ -16,12 +17,13 @@ mod semantics;
 mod standing;
 mod ties;
 
+pub use cloud::Cloud;
 pub use distribution::{Distribution, Instance};
 pub use envelope::{Envelope, Unopened};
 pub use error::ComponentError;
 pub use interval::Interval;
 pub use keys::{KeyId, Keys};
-pub use query::Query;
+pub use query::{Query, Rank};
 pub use repository::Repository;
 pub use rule::{Rule, RuleSyntaxError, Within};
 pub use schema::{Schema, UnknownColumn};

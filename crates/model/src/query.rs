@@ -1,4 +1,39 @@
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
 use crate::{Semantics, Standing};
+
+/// What makes one row better than another.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Rank {
+    /// `score`: a higher weighted sum of its cells.
+    #[default]
+    Score,
+    /// `dominance`: more rows in the window that it dominates. Only the sign of a weight counts.
+    Dominance,
+}
+
+impl fmt::Display for Rank {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Score => "score",
+            Self::Dominance => "dominance",
+        })
+    }
+}
+
+impl FromStr for Rank {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let named = [Self::Score, Self::Dominance].into_iter().find(|it| it.to_string() == text);
+        named.ok_or("choose from score, dominance")
+    }
+}
 
 /// The question: which rows are among the `k` highest?
 ///
@@ -16,6 +51,8 @@ pub struct Query {
     pub semantics: Semantics,
     /// A row counts only in the worlds where its score is at least this.
     pub min_score: Option<f64>,
+    /// Under [`Rank::Dominance`], only `k` counts.
+    pub rank: Rank,
 }
 
 impl Query {
@@ -25,7 +62,7 @@ impl Query {
 
     /// A PT-k query for the `k` highest with the threshold `alpha`.
     pub fn new(k: usize, alpha: f64) -> Self {
-        Self { k, alpha, semantics: Semantics::PtK, min_score: None }
+        Self { k, alpha, semantics: Semantics::PtK, min_score: None, rank: Rank::Score }
     }
 
     /// The highest probability that is not an answer's.

@@ -106,6 +106,8 @@ pub enum Merit {
         /// The probability that it holds exactly this rank.
         p: f64,
     },
+    /// Under dominance: the expected number of rows that it dominates.
+    Dominates(f64),
 }
 
 impl Merit {
@@ -113,14 +115,14 @@ impl Merit {
     pub fn rank(self) -> Option<u32> {
         match self {
             Self::List { rank, .. } | Self::Rank { rank, .. } => Some(rank),
-            Self::TopK | Self::ExpectedRank(_) => None,
+            Self::TopK | Self::ExpectedRank(_) | Self::Dominates(_) => None,
         }
     }
 
-    /// The expected rank, or the probability of the list or of the rank.
+    /// The expected rank, the rows dominated, or the probability of the list or of the rank.
     pub fn value(self) -> Option<f64> {
         match self {
-            Self::ExpectedRank(value) => Some(value),
+            Self::ExpectedRank(value) | Self::Dominates(value) => Some(value),
             Self::List { p, .. } | Self::Rank { p, .. } => Some(p),
             Self::TopK => None,
         }

@@ -1,4 +1,4 @@
-use topk_ids_model::{Distribution, Interval};
+use topk_ids_model::{Cloud, Distribution, Interval};
 
 /// The address of a live row. Slots are dense and reused, so they can index a `Vec`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -70,4 +70,10 @@ pub trait LiveRows {
 
     /// The distribution of the row's score, if it has been resolved.
     fn resolved(&self, slot: Slot) -> Option<&Distribution>;
+
+    /// The row's possible points in its ranked columns, to rank by dominance. Each call imputes the row.
+    fn cloud(&mut self, slot: Slot) -> Cloud {
+        let scores = self.resolve(slot).instances().iter().map(|it| (vec![it.value], it.p));
+        Cloud::weighted(scores).expect("some score is possible")
+    }
 }

@@ -1,4 +1,4 @@
-use topk_ids_model::{ComponentError, Merit, Semantics};
+use topk_ids_model::{ComponentError, Merit, Rank, Semantics};
 
 use crate::{LiveRow, LiveRows, Slot};
 
@@ -26,6 +26,11 @@ pub trait WindowSynopsis: Send {
     /// Whether it can answer a query with this semantics. An engine refuses to be built if not.
     fn supports(&self, semantics: Semantics) -> bool {
         semantics == Semantics::PtK
+    }
+
+    /// Whether it can rank rows in this way. An engine refuses to be built if not.
+    fn ranks_by(&self, rank: Rank) -> bool {
+        rank == Rank::Score
     }
 
     /// Whether it leaves out the instances below the query's [floor](topk_ids_model::Query::floor). If
