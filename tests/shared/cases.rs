@@ -53,6 +53,14 @@ fn semantics_cases_with_every_synopsis_that_answers_them() {
 }
 
 #[test]
+fn dominance_cases_with_every_method() {
+    let methods = topk_ids_tests::synopses(topk_ids::Rank::Dominance).into_iter();
+    // Some of these windows have too many worlds to list.
+    let flags = methods.filter(|name| name != "oracle").map(|name| format!("--synopsis {name}"));
+    check_run_cases("dominance.jsonl", &flags.chain([String::new()]).collect::<Vec<_>>());
+}
+
+#[test]
 fn input_cases() {
     check_run_cases("inputs.jsonl", &[String::new()]);
 }

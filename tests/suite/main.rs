@@ -9,6 +9,7 @@ mod command_line;
 mod conformance;
 mod dialects;
 mod docs;
+mod dominance;
 mod evaluate;
 mod explain;
 mod following;

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use proptest::test_runner::{Config, RngSeed};
-use topk_ids::{Change, ComponentKind, Engine, Registry};
+use topk_ids::{Change, ComponentKind, Engine, Rank, Registry};
 
 pub use self::workdir::{Outcome, Workdir};
 
@@ -32,9 +32,19 @@ pub fn seeded(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
 }
 
-/// The names of the built-in components of one kind.
+/// The names of the built-in components of one kind that serve to rank by score.
 pub fn built_in(kind: ComponentKind) -> Vec<String> {
-    Registry::new().list(kind).iter().map(|(name, _)| name.to_string()).collect()
+    match kind {
+        ComponentKind::Synopsis => synopses(Rank::Score),
+        _ => Registry::new().list(kind).iter().map(|(name, _)| name.to_string()).collect(),
+    }
+}
+
+/// The names of the built-in synopses that rank in this way.
+pub fn synopses(rank: Rank) -> Vec<String> {
+    let (registry, builder) = (Registry::new(), Engine::builder(["a"]).rank(rank));
+    let names = registry.list(ComponentKind::Synopsis).into_iter().map(|(name, _)| name.to_owned());
+    names.filter(|name| builder.clone().synopsis(name).build_synopsis().is_ok()).collect()
 }
 
 /// Every subset of the built-in pruners.

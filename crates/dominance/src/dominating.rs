@@ -31,6 +31,13 @@ pub struct Scored {
     pub score: Count,
 }
 
+impl Scored {
+    /// The `row` dominates so many others.
+    pub fn new(row: &LiveRow, score: Count) -> Self {
+        Self { slot: row.slot, number: row.number, score }
+    }
+}
+
 /// Keeps the `k` best `rows`, best first: each time the newest within 1e-9 of the best that remains.
 pub(crate) fn choose(k: usize, rows: &mut Vec<Scored>) {
     let best_first = |row: &Scored| Reverse((row.score, row.number));

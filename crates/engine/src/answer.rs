@@ -13,9 +13,10 @@ use crate::store::{Resolved, Store};
 pub struct Answer<'a> {
     /// The row.
     pub row: RankedRow<'a>,
-    /// Its probability of being among the `k` highest, to within 1e-9.
+    /// Its probability of being among the `k` highest, to within 1e-9. It is 1 under dominance, where the
+    /// highest expected counts are the answer.
     pub p: f64,
-    /// Its expected score.
+    /// Its expected score; under dominance, the expected number of rows that it dominates.
     pub score: f64,
     /// What the [semantics](crate::EngineBuilder::semantics) chose it for.
     pub merit: Merit,
@@ -71,7 +72,7 @@ impl<'a> RankedRow<'a> {
         &self.rows.store.extras(self.slot).attachment
     }
 
-    /// Its possible scores.
+    /// Its possible scores. Under dominance these weighted sums play no part.
     pub fn scores(&self) -> &'a Distribution {
         &self.resolved().scores
     }
@@ -159,7 +160,10 @@ impl<'a> Iterator for Answers<'a> {
     fn next(&mut self) -> Option<Answer<'a>> {
         let &Ranked { slot, p, merit, .. } = self.ranked.next()?;
         let row = RankedRow { rows: self.rows, slot };
-        let score = row.resolved().expected_score;
+        let score = match merit {
+            Merit::Dominates(rows) => rows,
+            _ => row.resolved().expected_score,
+        };
         Some(Answer { row, p, score, merit })
     }
 

@@ -58,6 +58,9 @@ pub enum Error {
         /// Why not.
         reason: ComponentError,
     },
+    /// An explanation is of a probability, and under dominance there is none.
+    #[error("a row that is ranked by dominance has no probability to explain")]
+    NoProbability,
     /// No row with this number has been pushed.
     #[error("there is no row {row} at t={t}; rows are numbered from 1 as they arrive")]
     #[non_exhaustive]
@@ -89,6 +92,15 @@ pub enum Error {
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum BuildError {
+    /// A setting has no meaning under [`Rank::Dominance`](crate::Rank::Dominance).
+    #[error("{setting} has no meaning under dominance, where {reason}; leave it out")]
+    #[non_exhaustive]
+    NotForDominance {
+        /// The name of the builder's method.
+        setting: &'static str,
+        /// Why not.
+        reason: &'static str,
+    },
     /// A setting is outside its range.
     #[error("{setting} must be {allowed}, not {value}")]
     #[non_exhaustive]

@@ -99,8 +99,11 @@ impl Engine {
     ///
     /// # Errors
     /// If the row [has not arrived](Error::NotArrived), [is not in the window](Error::Expired) or
-    /// [is not ranked](Error::Unranked), and as for [`answer`](Self::answer).
+    /// [is not ranked](Error::Unranked), under [dominance](Error::NoProbability), and as for [`answer`](Self::answer).
     pub fn explain(&mut self, row_number: u64) -> Result<Explanation, Error> {
+        if self.query.rank == crate::Rank::Dominance {
+            return Err(Error::NoProbability);
+        }
         let (id, slot) = self.place_of(row_number)?;
         self.answer_in(id)?;
         let Self { scoring, schema, query, groups, .. } = self;

@@ -27,6 +27,7 @@ mod admission;
 mod answer;
 mod builder;
 mod choices;
+mod clouds;
 mod engine;
 mod error;
 mod explain;
@@ -61,7 +62,7 @@ pub use stats::Stats;
 pub use timeline::Arrival;
 pub use topk_ids_importance::{Metric, Policy};
 pub use topk_ids_model::{
-    Distribution, Instance, Interval, MAX_MAGNITUDE, MISSING, Merit, Query, Repository, Rule,
+    Distribution, Instance, Interval, MAX_MAGNITUDE, MISSING, Merit, Query, Rank, Repository, Rule,
     RuleSyntaxError, Schema, Semantics, UnknownColumn, UnknownSemantics, Within,
 };
 pub use topk_ids_window::{Extent, Time, WallClock};
@@ -70,10 +71,11 @@ pub use topk_ids_window::{Extent, Time, WallClock};
 ///
 /// Add an implementation to a [`Registry`], and an [`EngineBuilder`] finds it by name.
 pub mod component {
+    pub use topk_ids_dominance::{ByDominance, Count, Dominating, Scored};
     pub use topk_ids_importance::{Datum, Importance};
     pub use topk_ids_impute::{Block, Dependency, Forecast, Imputation, Imputer, IncompleteRow};
     pub use topk_ids_index::{Points, RepositoryIndex, Summary};
-    pub use topk_ids_model::{ComponentError, KeyId, Keys, Standing};
+    pub use topk_ids_model::{Cloud, ComponentError, KeyId, Keys, Standing};
     pub use topk_ids_prune::{Contender, Pruner, Pruners, Rival};
     pub use topk_ids_synopsis::{Effect, LiveRow, LiveRows, Ranked, Slot, WindowSynopsis};
 

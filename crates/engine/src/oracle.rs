@@ -1,4 +1,4 @@
-use topk_ids_model::{ComponentError, Merit, Query, Semantics};
+use topk_ids_model::{ComponentError, Merit, Query, Rank, Semantics};
 use topk_ids_synopsis::{Effect, LiveRow, LiveRows, Ranked, Slot, WindowSynopsis};
 
 /// The possible-worlds oracle in the place of a synopsis.
@@ -31,6 +31,21 @@ impl WindowSynopsis for Oracle {
         rows: &mut dyn LiveRows,
         answers: &mut Vec<Ranked>,
     ) -> Result<(), ComponentError> {
+        let too_large = |refusal| {
+            ComponentError::refused(format!(
+                "{refusal}; use a smaller window, fewer instances or another synopsis"
+            ))
+        };
+        if self.query.rank == Rank::Dominance {
+            let window: Vec<Vec<_>> =
+                self.window.iter().map(|&slot| rows.cloud(slot).points().collect()).collect();
+            let best = topk_ids_oracle::dominating(&window, self.query.k).map_err(too_large)?;
+            for (row, count) in best {
+                answers
+                    .push(Ranked::new(self.window[row], 1.0).with_merit(Merit::Dominates(count)));
+            }
+            return Ok(());
+        }
         let least = self.query.min_score.unwrap_or(f64::NEG_INFINITY);
         let or_absent = |score: f64| if score >= least { score } else { f64::NAN };
         let scores = |&slot: &Slot| {
@@ -38,11 +53,6 @@ impl WindowSynopsis for Oracle {
         };
         let window: Vec<Vec<_>> = self.window.iter().map(scores).collect();
         let Query { k, alpha, semantics, .. } = self.query;
-        let too_large = |refusal| {
-            ComponentError::refused(format!(
-                "{refusal}; use a smaller window, fewer instances or another synopsis"
-            ))
-        };
         let (chosen, merit): (_, fn(u32, f64) -> Merit) = match semantics {
             Semantics::PtK => {
                 let exact = topk_ids_oracle::answer(&window, k, alpha).map_err(too_large)?;
@@ -66,6 +76,10 @@ impl WindowSynopsis for Oracle {
             answers.push(ranked.with_merit(merit(rank, chosen.merit)));
         }
         Ok(())
+    }
+
+    fn ranks_by(&self, rank: Rank) -> bool {
+        matches!(rank, Rank::Score | Rank::Dominance)
     }
 
     fn applies_min_score(&self) -> bool {

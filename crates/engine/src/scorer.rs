@@ -54,6 +54,12 @@ impl Term {
         self.factor * if self.is_absolute { offset.abs() } else { offset }
     }
 
+    /// The cell, turned so that more is better. Unlike a product, this rounds no two cells together.
+    #[inline]
+    pub(crate) fn oriented(&self, cell: f64) -> f64 {
+        self.factor.signum() * if self.is_absolute { cell.abs() } else { cell }
+    }
+
     /// What a cell in `range` can add.
     #[inline]
     fn over(&self, range: Interval) -> Interval {

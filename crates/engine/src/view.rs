@@ -1,10 +1,11 @@
 //! The rows of a window as its synopsis sees them: bounded now, imputed on demand.
 
 use topk_ids_impute::{Block, Forecast, Imputer, IncompleteRow};
-use topk_ids_model::{Distribution, Interval, decimal};
+use topk_ids_model::{Cloud, Distribution, Interval, decimal};
 use topk_ids_synopsis::{LiveRow, LiveRows, Slot};
 
 use crate::ImputedCell;
+use crate::clouds::cloud;
 use crate::instances::instances;
 use crate::keys::RankedKeys;
 use crate::scorer::Scorer;
@@ -174,6 +175,13 @@ impl LiveRows for View<'_> {
 
     fn resolve(&mut self, slot: Slot) -> &Distribution {
         &self.settle(slot).scores
+    }
+
+    fn cloud(&mut self, slot: Slot) -> Cloud {
+        let (Scoring { scorer, max_instances, .. }, blocks) = (self.scoring, self.blocks(slot));
+        let (cloud, is_reduced) = cloud(scorer, self.store.cells(slot), blocks, *max_instances);
+        self.work.rows_reduced += u64::from(is_reduced);
+        cloud
     }
 
     fn resolved(&self, slot: Slot) -> Option<&Distribution> {

@@ -13,11 +13,13 @@
 //! # Ok::<(), topk_ids_oracle::TooManyWorlds>(())
 //! ```
 
+mod dominance;
 mod semantics;
 
 use num_bigint::{BigInt, BigUint};
 use num_traits::{One, ToPrimitive, Zero};
 
+pub use dominance::dominating;
 pub use semantics::{Chosen, expected_rank, pk_topk, u_kranks, u_topk};
 
 /// An exact probability.
@@ -67,6 +69,21 @@ fn for_each_world<S: PartialOrd>(
     window: &[Vec<(S, f64)>],
     mut visit: impl FnMut(&[usize], &BigInt),
 ) -> Result<BigInt, TooManyWorlds> {
+    for_each_choice(window, |world, weight| {
+        let score = |row: usize| &window[row][world[row]].0;
+        let mut ranking: Vec<usize> = (0..window.len()).rev().collect();
+        ranking.retain(|&row| score(row).partial_cmp(score(row)).is_some());
+        // The sort is stable, so equal scores stay newest first.
+        ranking.sort_by(|&a, &b| score(b).partial_cmp(score(a)).expect("scores are ordered"));
+        visit(&ranking, weight);
+    })
+}
+
+/// Shows `visit` each world, as the instance that each row takes, and its weight. Returns the sum of the weights.
+fn for_each_choice<S>(
+    window: &[Vec<(S, f64)>],
+    mut visit: impl FnMut(&[usize], &BigInt),
+) -> Result<BigInt, TooManyWorlds> {
     let worlds: BigUint = window.iter().map(|row| BigUint::from(row.len())).product();
     if worlds > MAX_WORLDS.into() {
         return Err(TooManyWorlds { worlds });
@@ -76,12 +93,7 @@ fn for_each_world<S: PartialOrd>(
     let mut world = vec![0; window.len()];
     loop {
         let weight: BigInt = weights.iter().zip(&world).map(|(row, &pick)| &row[pick]).product();
-        let score = |row: usize| &window[row][world[row]].0;
-        let mut ranking: Vec<usize> = (0..window.len()).rev().collect();
-        ranking.retain(|&row| score(row).partial_cmp(score(row)).is_some());
-        // The sort is stable, so equal scores stay newest first.
-        ranking.sort_by(|&a, &b| score(b).partial_cmp(score(a)).expect("scores are ordered"));
-        visit(&ranking, &weight);
+        visit(&world, &weight);
         total += weight;
 
         let Some(row) = (0..window.len()).find(|&row| world[row] + 1 < window[row].len()) else {

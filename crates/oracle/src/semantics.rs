@@ -82,7 +82,10 @@ pub fn u_kranks<S: PartialOrd>(
 }
 
 /// Up to `count` times, takes the greatest key whose value is within 1e-9 of the highest that remains.
-fn take_best<K: Ord + Copy>(values: impl Iterator<Item = (K, Fraction)>, count: usize) -> Vec<K> {
+pub(crate) fn take_best<K: Ord + Copy>(
+    values: impl Iterator<Item = (K, Fraction)>,
+    count: usize,
+) -> Vec<K> {
     let mut remaining: BTreeMap<K, Fraction> = values.collect();
     let take = || {
         let enough = remaining.values().max()? - tolerance();

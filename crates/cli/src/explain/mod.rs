@@ -87,6 +87,10 @@ impl Explain {
             console.warnings()("--alert, --emit and --stats have no effect on explain");
         }
         let settings = self.settings.over_config(self.config.as_deref())?;
+        if settings.ranks_by_dominance() {
+            let problem = "under --rank dominance a row has no probability to explain; `run --emit every` gives the counts";
+            return Err(Error::usage(problem).into());
+        }
         // It reads the stream once from its start, whatever a config asks of `run`.
         let (checkpoint, checkpoint_every, alert) = Default::default();
         let settings = Settings { follow: false, checkpoint, checkpoint_every, alert, ..settings };

@@ -113,7 +113,8 @@ impl Scribe {
 }
 
 fn range_of(answer: &Answer<'_>) -> Option<Interval> {
-    Some(answer.row.scores().range()).filter(|range| range.low < range.high)
+    let is_count = matches!(answer.merit, topk_ids::Merit::Dominates(_));
+    Some(answer.row.scores().range()).filter(|range| range.low < range.high && !is_count)
 }
 
 /// Text from the input, with no control character and of bounded length. Names often differ only at

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use indicatif::HumanCount;
-use topk_ids::{Combine, ComponentKind, EngineBuilder, Query, Scale, Semantics, Stats};
+use topk_ids::{Combine, ComponentKind, EngineBuilder, Query, Rank, Scale, Semantics, Stats};
 use topk_ids_io::{Emit, Format, Job, Length, NO_IMPUTER, Printer};
 
 use super::lengths::Lengths;
@@ -163,7 +163,18 @@ fn window(job: &Job) -> String {
     parts.collect::<Vec<_>>().join(", ")
 }
 
+fn dominance(job: &Job) -> String {
+    let direction = |(name, weight): (String, f64)| {
+        format!("{} {name}", if weight < 0.0 { "low" } else { "high" })
+    };
+    let columns: Vec<_> = job.layout().terms().map(direction).collect();
+    format!("dominance: {}", columns.join(", "))
+}
+
 fn score(job: &Job) -> String {
+    if job.settings().ranks_by_dominance() {
+        return dominance(job);
+    }
     let (settings, mut sum) = (job.settings(), String::new());
     let is_max = settings.combine == Some(Combine::Max);
     for (name, weight) in job.layout().terms() {
@@ -210,6 +221,7 @@ fn holes(job: &Job, stats: &Stats) -> String {
 fn heading(query: &Query, length: u64, noun: &str) -> String {
     let (rows, Query { k, alpha, .. }) = (count(length, noun), query);
     match query.semantics {
+        _ if query.rank == Rank::Dominance => format!("the {rows} with the most rows dominated"),
         Semantics::PtK => format!("{rows} in the top {k} with a probability above {alpha}"),
         Semantics::PkTopk => format!("the {rows} most likely to be in the top {k}"),
         Semantics::ExpectedRank => format!("the {rows} of lowest expected rank"),

@@ -91,6 +91,7 @@ impl EngineBuilder {
     }
 
     fn check_numbers(&self) -> Result<(), BuildError> {
+        self.check_dominance()?;
         if self.query.k == 0 {
             return Err(BuildError::setting("k", "at least 1", 0));
         }

@@ -19,7 +19,10 @@ impl EngineBuilder {
         Fingerprint {
             parts: [
                 part("columns", self.schema.names()),
-                part("question", (query.k, query.alpha, query.semantics, query.min_score)),
+                part(
+                    "question",
+                    (query.k, query.alpha, query.semantics, query.min_score, query.rank),
+                ),
                 part(
                     "score",
                     (&self.weights, self.scale, self.combine, shape.rank_keys, self.max_instances),

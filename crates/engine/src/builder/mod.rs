@@ -1,5 +1,6 @@
 mod budget;
 mod build;
+mod dominance;
 mod fingerprint;
 mod windows;
 

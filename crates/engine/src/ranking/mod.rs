@@ -209,9 +209,12 @@ impl Ranking {
         let (synopsis, mut view) = self.split(scoring);
         synopsis.answer(&mut view, &mut listed)?;
         for answer in &mut listed {
+            let work = *view.work;
             view.settle(answer.slot);
             answer.p = rounded(answer.p).min(1.0);
             match &mut answer.merit {
+                // The row was counted when it was imputed for its points.
+                Merit::Dominates(rows) => (*rows, *view.work) = (rounded_count(*rows), work),
                 Merit::ExpectedRank(above) => *above = rounded(*above),
                 Merit::List { p, .. } | Merit::Rank { p, .. } => *p = rounded(*p).min(1.0),
                 _ => {}
@@ -256,6 +259,11 @@ impl Ranking {
     pub(crate) fn pruned(&self) -> &[u64] {
         self.synopsis.pruned()
     }
+}
+
+/// Whole numbers stay whole, however large.
+fn rounded_count(rows: f64) -> f64 {
+    rows.trunc() + rounded(rows.fract())
 }
 
 /// Digits past the 12th are rounding error, and would show a sure row as 0.9999999999999999.

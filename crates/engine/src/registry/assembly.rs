@@ -77,7 +77,8 @@ impl<'a> Assembly<'a> {
                 .map_err(|error| self.pass_on(error))
         };
         let setup = SynopsisSetup { query, build_pruners: &build_pruners };
-        let choice = self.choices.synopsis.as_deref().unwrap_or(builtin::DEFAULT_SYNOPSIS);
+        let choice =
+            self.choices.synopsis.as_deref().unwrap_or(builtin::default_synopsis(query.rank));
         let synopsis = self.registry.synopses.find(choice)?;
         self.note(&synopsis);
         synopsis
@@ -142,13 +143,18 @@ impl SynopsisMaker {
 }
 
 fn supporting(
-    &Query { semantics, min_score, .. }: &Query,
+    &Query { semantics, min_score, rank, .. }: &Query,
     synopsis: Box<dyn WindowSynopsis>,
 ) -> Result<Box<dyn WindowSynopsis>, ComponentError> {
+    let default = builtin::default_synopsis(rank);
+    if !synopsis.ranks_by(rank) {
+        return Err(ComponentError::refused(format!(
+            "it does not rank by {rank}; use the synopsis {default}"
+        )));
+    }
     if min_score.is_some() && !synopsis.applies_min_score() {
         return Err(ComponentError::refused(format!(
-            "it applies no minimum score; use the synopsis {}",
-            builtin::DEFAULT_SYNOPSIS
+            "it applies no minimum score; use the synopsis {default}"
         )));
     }
     if synopsis.supports(semantics) {
@@ -156,8 +162,7 @@ fn supporting(
     }
     let supported = Semantics::ALL.iter().filter(|&&other| synopsis.supports(other));
     Err(ComponentError::refused(format!(
-        "it answers only {}; for {semantics} use the synopsis {}",
+        "it answers only {}; for {semantics} use the synopsis {default}",
         supported.map(Semantics::to_string).collect::<Vec<_>>().join(", "),
-        builtin::DEFAULT_SYNOPSIS
     )))
 }

@@ -1,10 +1,11 @@
 //! The built-in components. Their names are spelled here and nowhere else.
 
+use topk_ids_dominance::{self as dominance, Bitmap, ByDominance, Quadratic};
 use topk_ids_impute::{
     Auto, Constraint, Dd, DdFractal, Donors, Knn, Last, Linear, Mean, NoImputer, Zero,
 };
 use topk_ids_index::{Clustered, Kd, RStar, Scan, Sorted};
-use topk_ids_model::{ComponentError, Repository};
+use topk_ids_model::{ComponentError, Rank, Repository};
 use topk_ids_prune::{MidInstance, MultiInstance, TopInstance};
 use topk_ids_synopsis::{Lazy, Ptk, Recompute, Tdl};
 
@@ -19,7 +20,8 @@ const AUTO: &str = "auto";
 pub(super) const DEFAULT_INDEX: &str = "sorted";
 const CLUSTERED: &str = "clustered";
 const LEMMAS: [&str; 3] = ["top", "mid", "multi"];
-pub(super) const DEFAULT_SYNOPSIS: &str = "lazy";
+const LAZY: &str = "lazy";
+const BITMAP: &str = "bitmap";
 const TDL: &str = "tdl";
 const PTK: &str = "ptk";
 
@@ -27,8 +29,12 @@ pub(super) fn default_imputer(has_rules: bool) -> &'static str {
     if has_rules { DD } else { AUTO }
 }
 
+pub(super) fn default_synopsis(rank: Rank) -> &'static str {
+    if rank == Rank::Dominance { BITMAP } else { LAZY }
+}
+
 pub(super) fn add_to(registry: Registry) -> Registry {
-    [imputers, indexes, pruners, synopses, methods]
+    [imputers, indexes, pruners, synopses, dominance_synopses, methods]
         .iter()
         .fold(registry, |registry, add| add(registry))
 }
@@ -112,7 +118,7 @@ fn pruners(registry: Registry) -> Registry {
 
 fn synopses(registry: Registry) -> Registry {
     registry
-        .synopsis(DEFAULT_SYNOPSIS, "imputes and sweeps only the rows above a cut", |setup, _| {
+        .synopsis(LAZY, "imputes and sweeps only the rows above a cut", |setup, _| {
             Ok(Lazy::new(setup.query(), setup.pruners(&[])?))
         })
         .synopsis(TDL, "the paper's top-k dual layers", |setup, options| {
@@ -121,14 +127,29 @@ fn synopses(registry: Registry) -> Registry {
         .synopsis(PTK, "Hua and Pei's scan with its early stop, after every row", |setup, _| {
             Ok(Ptk::new(setup.query()))
         })
-        .synopsis("recompute", "starts from the whole window each time", |setup, _| {
-            Ok(Recompute::new(setup.query()))
+        .boxed_synopsis("recompute", "starts from the whole window each time", |setup, _| {
+            Ok(match setup.query() {
+                query if query.rank == Rank::Score => Box::new(Recompute::new(query)),
+                query => Box::new(ByDominance::new(Quadratic::new(query.k))),
+            })
         })
         .synopsis(
             "oracle",
             "lists every possible world in exact fractions; small windows only",
             |setup, _| Ok(Oracle::new(setup.query())),
         )
+}
+
+fn dominance_synopses(registry: Registry) -> Registry {
+    registry
+        .synopsis(
+            BITMAP,
+            "dominance: counts over bitmaps, for the rows near the top",
+            |setup, _| Ok(ByDominance::new(Bitmap::new(setup.query().k))),
+        )
+        .synopsis("scan", "dominance: keeps every count current", |setup, _| {
+            Ok(ByDominance::new(dominance::Scan::new(setup.query().k)))
+        })
 }
 
 /// The paper's method, and the baselines of its §7.1.5.

@@ -167,16 +167,21 @@ impl Registry {
 
     /// Adds a synopsis.
     pub fn synopsis<T: WindowSynopsis + 'static>(
-        mut self,
+        self,
         name: &str,
         about: &str,
         make: impl Fn(&SynopsisSetup<'_>, &Options) -> Result<T, ComponentError> + Send + Sync + 'static,
     ) -> Self {
-        self.synopses.add(
-            name,
-            about,
-            Arc::new(move |setup, options| Ok(Box::new(make(setup, options)?))),
-        );
+        self.boxed_synopsis(name, about, move |setup, options| Ok(Box::new(make(setup, options)?)))
+    }
+
+    fn boxed_synopsis(
+        mut self,
+        name: &str,
+        about: &str,
+        make: impl Fn(&SynopsisSetup<'_>, &Options) -> Built<dyn WindowSynopsis> + Send + Sync + 'static,
+    ) -> Self {
+        self.synopses.add(name, about, Arc::new(make));
         self
     }
 

@@ -4,6 +4,8 @@ use serde::{Deserialize, Serialize};
 use topk_ids::{Answer, Answers};
 use topk_ids_logic::{Error, Fact, Program, Symbol, Value};
 
+use crate::Settings;
+
 /// Before a predicate's name, makes it speak of rows where there are keys.
 const OF_ROWS: &str = "row_";
 
@@ -53,7 +55,7 @@ fn look_up(name: &str) -> Option<(&'static [&'static str], Predicate)> {
 }
 
 /// A misspelt atom would never hold, and the alert would stay silent.
-pub(super) fn check(program: &Program, has_keys: bool) -> Result<(), Error> {
+pub(super) fn check(program: &Program, settings: &Settings) -> Result<(), Error> {
     let spelt = |name: &str, arguments: &[&str]| format!("{name}({})", arguments.join(","));
     for input in program.inputs() {
         let name = &*input.predicate;
@@ -65,8 +67,11 @@ pub(super) fn check(program: &Program, has_keys: bool) -> Result<(), Error> {
             Some((arguments, _)) if input.arity.is_some_and(|arity| arity != arguments.len()) => {
                 format!("write `{}`, with `_` for any value", spelt(name, arguments))
             }
-            Some((_, Predicate::Key)) if !has_keys => {
+            Some((_, Predicate::Key)) if settings.key.is_none() => {
                 "the rows have no keys; name their column with --key".to_owned()
+            }
+            Some((_, Predicate::Probability)) if settings.ranks_by_dominance() => {
+                "under --rank dominance an answer has no probability; use `score`".to_owned()
             }
             Some(_) => continue,
         };

@@ -65,7 +65,7 @@ pub(crate) fn program(settings: &Settings) -> Result<Option<Program>, Error> {
     }
     let text = settings.alert.join("\n");
     let checked = Program::parse(&text).and_then(|program| {
-        atoms::check(&program, settings.key.is_some())?;
+        atoms::check(&program, settings)?;
         check_all_are_heard(&program)?;
         Ok(Some(program))
     });

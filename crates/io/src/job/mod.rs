@@ -252,6 +252,7 @@ impl Job {
         }
         if let Some(warning) =
             self.survey.swamping(&self.layout, self.settings.scale.unwrap_or_default())
+            && !self.settings.ranks_by_dominance()
         {
             (self.notify)(&warning);
         }

@@ -38,6 +38,7 @@ pub(super) fn check_before_reading(settings: &Settings, registry: &Registry) -> 
         Err(
             error @ (BuildError::Setting { .. }
             | BuildError::OnlyForPtK { .. }
+            | BuildError::NotForDominance { .. }
             | BuildError::Combination { .. }
             | BuildError::UnknownComponent { .. }
             | BuildError::Component { kind: ComponentKind::Synopsis, .. }),
@@ -79,6 +80,9 @@ pub(super) fn explain(error: &BuildError, settings: &Settings, stream: &str) -> 
                 "{dashes}{} must be {allowed}, not {value}",
                 setting.replace('_', "-")
             ))
+        }
+        (BuildError::NotForDominance { .. }, ..) => {
+            Error::usage(format_args!("--{}", error.to_string().replace('_', "-")))
         }
         (BuildError::Combination { setting, problem, .. }, ..) => {
             Error::usage(format_args!("--{} {problem}", setting.replace('_', "-")))

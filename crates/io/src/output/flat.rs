@@ -16,20 +16,19 @@ pub(super) enum Field<'a> {
     Imputed(Vec<(&'a str, ImputedCell)>),
 }
 
-/// The columns of numbers that the question adds.
-pub(super) fn further_numbers(names: &Names) -> impl Iterator<Item = &'static str> {
-    names
-        .adds_rank
-        .then_some("rank")
-        .into_iter()
+/// The columns of numbers that follow `row`.
+pub(super) fn numbers(names: &Names) -> impl Iterator<Item = &'static str> {
+    let figures: &[_] = if names.has_p { &["p", "score", "low", "high"] } else { &["score"] };
+    (figures.iter().copied())
+        .chain(names.adds_rank.then_some("rank"))
         .chain(names.merit)
         .chain(names.has_rows.then_some("rows"))
 }
 
 pub(super) fn header(names: &Names, emit: Emit) -> Vec<String> {
     let second = if emit == Emit::Changes { "event" } else { "rank" };
-    let mut header = vec!["t", second, "row", "p", "score", "low", "high"];
-    header.extend(further_numbers(names));
+    let mut header = vec!["t", second, "row"];
+    header.extend(numbers(names));
     header.extend(names.has_group.then_some("group"));
     header.extend(names.has_start.then_some("start"));
     header.extend(names.has_end.then_some("end"));
@@ -79,7 +78,7 @@ impl<'a> Flat<'a> {
         let Self { heading, label, row, answer } = self;
         let mut fields = vec![Field::Count(heading.t), label, Field::Count(row.number())];
         let range = row.scores().range();
-        fields.extend(match answer {
+        let figures = match answer {
             Some(Answer { p, score, .. }) => [
                 Field::Probability(p),
                 Field::Score(score),
@@ -87,7 +86,11 @@ impl<'a> Flat<'a> {
                 Field::Score(range.high),
             ],
             None => [const { Field::Empty }; 4],
-        });
+        };
+        match figures {
+            [_, score, ..] if !names.has_p => fields.push(score),
+            all => fields.extend(all),
+        }
         let merit = answer.map(|answer| answer.merit);
         if names.adds_rank {
             let rank = merit.and_then(Merit::rank);

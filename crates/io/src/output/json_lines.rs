@@ -45,11 +45,10 @@ struct RowFields<'a> {
 }
 
 #[derive(Serialize)]
-struct Figures {
-    p: f64,
-    score: f64,
-    low: f64,
-    high: f64,
+#[serde(untagged)]
+enum Figures {
+    Probable { p: f64, score: f64, low: f64, high: f64 },
+    Counted { score: f64 },
 }
 
 #[derive(Serialize)]
@@ -102,7 +101,11 @@ impl<'a> RowFields<'a> {
             )
         });
         Self {
-            figures: Some(Figures { p, score, low: range.low, high: range.high }),
+            figures: Some(if names.has_p {
+                Figures::Probable { p, score, low: range.low, high: range.high }
+            } else {
+                Figures::Counted { score }
+            }),
             rank: merit.rank(),
             merit: names.merit.zip(merit.value()),
             rows: names.has_rows.then(|| row.rows()),

@@ -24,6 +24,8 @@ struct Names {
     /// Of the engine's columns.
     columns: Vec<String>,
     has_key: bool,
+    /// Whether an answer has a probability and a range of scores, as it has not under dominance.
+    has_p: bool,
     echo: Echo,
     /// The field that holds an answer's merit, if the semantics has one of its own.
     merit: Option<&'static str>,
@@ -92,6 +94,7 @@ impl Printer {
         let names = Names {
             columns: layout.columns().map(str::to_owned).collect(),
             has_key: layout.key.is_some(),
+            has_p: !settings.ranks_by_dominance(),
             echo: layout.echo.clone(),
             merit: match semantics {
                 Semantics::ExpectedRank => Some("expected_rank"),
@@ -118,7 +121,7 @@ impl Printer {
         }
         let table = match emit {
             Emit::Alerts => Table::of_events(header),
-            _ => Table::new(header, flat::further_numbers(&names).count(), emit),
+            _ => Table::new(header, flat::numbers(&names).count(), emit),
         };
         Self { names, format, table, text }
     }

@@ -5,11 +5,11 @@ use unicode_width::UnicodeWidthStr;
 use super::flat::{Field, describe};
 use crate::Emit;
 
-/// The columns up to `high` hold numbers, or an event, and are aligned right.
-const NUMBER_COLUMNS: usize = 7;
+/// `t`, the event or rank, and `row`.
+const FIRST_COLUMNS: usize = 3;
 
 /// A stream's later numbers are longer than its first, and the header cannot be widened afterwards.
-const STREAMING_WIDTHS: [usize; NUMBER_COLUMNS] = [7, 5, 7, 5, 9, 9, 9];
+const STREAMING_WIDTHS: [usize; 7] = [7, 5, 7, 5, 9, 9, 9];
 
 /// Aligned columns that are written as they come. A column widens when it must.
 pub(super) struct Table {
@@ -18,21 +18,22 @@ pub(super) struct Table {
     widths: Vec<usize>,
     /// The lines of the next block.
     lines: Vec<Vec<String>>,
-    /// With those that the question adds.
+    /// So many hold numbers, or an event, and are aligned right.
     number_columns: usize,
 }
 
 impl Table {
-    pub(super) fn new(header: Vec<String>, further_numbers: usize, emit: Emit) -> Self {
+    pub(super) fn new(header: Vec<String>, numbers: usize, emit: Emit) -> Self {
         let mut widths = vec![0; header.len()];
         if emit != Emit::Final {
-            widths[..NUMBER_COLUMNS].copy_from_slice(&STREAMING_WIDTHS);
+            let known = STREAMING_WIDTHS.len().min(FIRST_COLUMNS + numbers);
+            widths[..known].copy_from_slice(&STREAMING_WIDTHS[..known]);
         }
         Self {
             header: Some(header),
             widths,
             lines: Vec::new(),
-            number_columns: NUMBER_COLUMNS + further_numbers,
+            number_columns: FIRST_COLUMNS + numbers,
         }
     }
 

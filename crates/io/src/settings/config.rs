@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use ron::extensions::Extensions;
-use topk_ids::{Combine, EngineBuilder, Scale, Semantics};
+use topk_ids::{Combine, EngineBuilder, Rank, Scale, Semantics};
 
 use super::{DEFAULT_WARMUP, Settings};
 use crate::Error;
@@ -63,6 +63,7 @@ impl Settings {
             time_format: self.time_format.or(config.time_format),
             timezone: self.timezone.or(config.timezone),
             max_gap: self.max_gap.or(config.max_gap),
+            rank: self.rank.or(config.rank),
             semantics: self.semantics.or(config.semantics),
             alpha: self.alpha.or(config.alpha),
             weights: list(self.weights, config.weights),
@@ -140,6 +141,7 @@ impl Settings {
         let written = Self {
             k: self.k.or(Some(EngineBuilder::DEFAULT_K)),
             combine: self.combine.or(Some(Combine::default())),
+            rank: self.rank.or(Some(Rank::default())),
             semantics: self.semantics.or(Some(Semantics::default())),
             alpha: self.alpha.or(self.is_pt_k().then_some(EngineBuilder::DEFAULT_ALPHA)),
             scale: self.scale.or(Some(Scale::default())),

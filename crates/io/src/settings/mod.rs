@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use clap::{Args, ValueEnum};
 use serde::{Deserialize, Serialize};
-use topk_ids::{Combine, EngineBuilder, KeyScore, Scale, Semantics, Time};
+use topk_ids::{Combine, EngineBuilder, KeyScore, Rank, Scale, Semantics, Time};
 
 pub(crate) use self::reading::NOT_LONG;
 pub use self::reading::{Decimal, OnError};
@@ -60,6 +60,10 @@ pub struct Settings {
         help_heading = "Question"
     )]
     pub window: Option<Length>,
+
+    /// What makes a row better: its score (the default), or dominance: how many rows it beats in every column
+    #[arg(long, value_name = "score|dominance", help_heading = "Question")]
+    pub rank: Option<Rank>,
 
     /// What counts as the answer: pt-k (the default), pk-topk, expected-rank, u-topk or u-kranks
     #[arg(long, value_name = "NAME", help_heading = "Question")]
@@ -259,7 +263,7 @@ pub struct Settings {
     #[arg(long, value_name = "LIST", help_heading = "Algorithms")]
     pub pruners: Vec<String>,
 
-    /// What works out the answer (default: lazy); all give the same answers
+    /// What works out the answer (default: lazy, or for dominance, bitmap); all give the same answers
     #[arg(long, value_name = "NAME", help_heading = "Algorithms")]
     pub synopsis: Option<String>,
 }
@@ -323,7 +327,12 @@ impl Settings {
     }
 
     fn is_pt_k(&self) -> bool {
-        self.semantics.unwrap_or_default() == Semantics::PtK
+        self.semantics.unwrap_or_default() == Semantics::PtK && !self.ranks_by_dominance()
+    }
+
+    /// Whether `--rank dominance` is given.
+    pub fn ranks_by_dominance(&self) -> bool {
+        self.rank == Some(Rank::Dominance)
     }
 
     /// Passes on the settings that an engine takes as they are.
@@ -343,6 +352,7 @@ impl Settings {
         builder = set(builder, EngineBuilder::combine, self.combine);
         builder = set(builder, EngineBuilder::min_score, self.min_score);
         builder = set(builder, EngineBuilder::rank_keys, self.rank_keys);
+        builder = set(builder, EngineBuilder::rank, self.rank);
         builder = set(builder, EngineBuilder::semantics, self.semantics);
         builder = set(builder, EngineBuilder::alpha, self.alpha);
         builder = set(builder, EngineBuilder::scale, self.scale);

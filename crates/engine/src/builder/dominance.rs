@@ -1,0 +1,63 @@
+//! The settings that have no meaning under dominance.
+
+use topk_ids_model::{Rank, Semantics};
+
+use super::EngineBuilder;
+use crate::{BuildError, Combine, Scale};
+
+impl EngineBuilder {
+    /// What makes a row better: by default its score. Under [`Rank::Dominance`] an answer's score is
+    /// the number of rows that it dominates, and a weight's sign says whether more or less is better.
+    ///
+    /// ```
+    /// use topk_ids::{Engine, Rank};
+    ///
+    /// let mut engine = Engine::builder(["speed", "price"])
+    ///     .weights([("speed", 1.0), ("price", -1.0)])
+    ///     .rank(Rank::Dominance)
+    ///     .k(1)
+    ///     .build()?;
+    /// engine.push_batch([[5.0, 900.0], [7.0, 800.0], [6.0, 850.0], [9.0, 2000.0]].iter(), |_, _| {})?;
+    /// let best = engine.answer()?.next().unwrap();
+    /// assert_eq!((best.row.number(), best.score), (2, 2.0));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn rank(mut self, rank: Rank) -> Self {
+        self.query.rank = rank;
+        self
+    }
+
+    pub(super) fn check_dominance(&self) -> Result<(), BuildError> {
+        let has_pruners = self.choices.pruners.as_ref().is_some_and(|chosen| !chosen.is_empty());
+        let needless = [
+            (
+                "alpha",
+                self.is_alpha_set,
+                "the answer is the k highest counts, and has no probability",
+            ),
+            (
+                "semantics",
+                self.query.semantics != Semantics::PtK,
+                "the answer is the k highest counts",
+            ),
+            ("pruners", has_pruners, "a pruner bounds a probability, and there is none"),
+            ("scale", self.scale != Scale::None, "each column is compared with itself alone"),
+            ("combine", self.combine != Combine::Sum, "columns are compared, and not combined"),
+            ("min_score", self.query.min_score.is_some(), "a count depends on the window's size"),
+            (
+                "rank_keys",
+                self.windows.shape().rank_keys.is_some(),
+                "keys are ranked by their rows' sums; to compare each key's last row, keep one row per key",
+            ),
+            (
+                "budget",
+                self.budget.is_some(),
+                "the rows that it would evict are those that are counted",
+            ),
+        ];
+        match needless.into_iter().find(|it| it.1 && self.query.rank == Rank::Dominance) {
+            Some((setting, _, reason)) => Err(BuildError::NotForDominance { setting, reason }),
+            None => Ok(()),
+        }
+    }
+}
