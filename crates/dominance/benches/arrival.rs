@@ -11,34 +11,35 @@ use topk_ids_synopsis::{LiveRow, Slot};
 const WINDOW: usize = 10_000;
 const K: usize = 10;
 const ARRIVALS: usize = 40_000;
-const ROUNDS: usize = 5;
+const ROUNDS: usize = 3;
 
-type Point = [f64; 4];
+/// Single precision lets the scan compare twice as many rows at once.
+type Point = [f32; 4];
 
 /// Keeps every score current by one pass over the columns, which the compiler vectorises. It is not
 /// asked to find the top k.
 struct ColumnScan {
-    columns: [Vec<f64>; 4],
-    scores: Vec<i64>,
+    columns: [Vec<f32>; 4],
+    scores: Vec<i32>,
 }
 
 impl ColumnScan {
     fn new() -> Self {
         // NaN neither dominates nor is dominated.
-        Self { columns: [(); 4].map(|()| vec![f64::NAN; WINDOW]), scores: vec![0; WINDOW] }
+        Self { columns: [(); 4].map(|()| vec![f32::NAN; WINDOW]), scores: vec![0; WINDOW] }
     }
 
     #[inline(never)]
     fn replace(&mut self, slot: usize, new: Point) {
-        let old = self.columns.each_mut().map(|it| std::mem::replace(&mut it[slot], f64::NAN));
+        let old = self.columns.each_mut().map(|it| std::mem::replace(&mut it[slot], f32::NAN));
         let no_worse = |a: Point, b: Point| (0..4).fold(true, |all, at| all & (a[at] >= b[at]));
         let ([a, b, c, d], mut own) = (&self.columns, 0);
         for ((((score, &a), &b), &c), &d) in self.scores.iter_mut().zip(a).zip(b).zip(c).zip(d) {
             let row = [a, b, c, d];
             let (above, below) = (no_worse(row, new), no_worse(new, row));
             *score +=
-                i64::from(above & !below) - i64::from(no_worse(row, old) & !no_worse(old, row));
-            own += i64::from(below & !above);
+                i32::from(above & !below) - i32::from(no_worse(row, old) & !no_worse(old, row));
+            own += i32::from(below & !above);
         }
         self.scores[slot] = own;
         self.columns.iter_mut().zip(new).for_each(|(column, value)| column[slot] = value);
@@ -50,7 +51,10 @@ fn arrive(method: &mut impl Dominating, t: usize, point: Point) {
     if t >= WINDOW {
         method.remove(slot);
     }
-    method.insert(&LiveRow::new(slot, t as u64 + 1, Interval::ALL, None), Cloud::certain(point));
+    method.insert(
+        &LiveRow::new(slot, t as u64 + 1, Interval::ALL, None),
+        Cloud::certain(point.map(f64::from)),
+    );
 }
 
 /// Microseconds a step, for the `points` that follow a full window.
@@ -71,7 +75,7 @@ fn main() {
         let mut recipe = Recipe::default();
         recipe.correlation = correlation;
         let generator = recipe.generator().unwrap();
-        let stream = generator.stream().map(|row| row.truth.try_into().unwrap());
+        let stream = generator.stream().map(|row| std::array::from_fn(|at| row.truth[at] as f32));
         let points: Vec<Point> = stream.take(WINDOW + ARRIVALS).collect();
 
         let [mut bitmap, mut scan, mut recompute] = [f64::INFINITY; 3];
@@ -84,7 +88,7 @@ fn main() {
             }));
             scan = scan.min(timed(&points, |t, point| columns.replace(t % WINDOW, point)));
             columns.scores.sort_unstable();
-            let best = columns.scores.iter().rev().take(K).copied();
+            let best = columns.scores.iter().rev().take(K).map(|&score| i64::from(score));
             assert!(top.iter().map(|row| row.score.ceil()).eq(best), "the two disagree");
 
             let mut method = Quadratic::new(K);

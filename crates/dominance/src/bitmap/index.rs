@@ -8,7 +8,7 @@ use topk_ids_model::Cloud;
 use super::bits::{Bits, LINE, Line};
 use crate::Count;
 
-const BUCKETS: usize = 64;
+const BUCKETS: usize = 32;
 /// The edges between buckets are fitted to at most so many rows.
 const SAMPLE: usize = 1024;
 

@@ -12,9 +12,6 @@ use self::watched::Watched;
 use crate::dominating::choose;
 use crate::{Count, Dominating, Scored};
 
-/// The bound of a row that has not been looked at.
-const UNKNOWN: i64 = i64::MAX / 2;
-
 // What it costs to wake a row, in updates of a watched one. They steer speed alone.
 const BOUND_COST: i64 = 25;
 const COUNT_COST: i64 = 150;
@@ -34,6 +31,8 @@ pub struct Bitmap {
     watched: Watched,
     /// Each row's bound less the `arrivals`, which does not change, and its position, which may be vacant.
     dormant: BinaryHeap<(i64, usize)>,
+    /// The rows from this position on are yet to be made one or the other.
+    fresh: usize,
     arrivals: i64,
     live: usize,
     uncertain: usize,
@@ -51,6 +50,7 @@ impl Bitmap {
             positions: Vec::new(),
             watched: Watched::default(),
             dormant: BinaryHeap::new(),
+            fresh: 0,
             arrivals: 0,
             live: 0,
             uncertain: 0,
@@ -73,6 +73,15 @@ impl Bitmap {
     fn may_sleep(&self, bound: i64, threshold: i64, cost: i64) -> bool {
         let (gap, live) = (threshold - bound, self.live as i64);
         gap > 0 && gap * bound.min(live - bound) > cost * live
+    }
+
+    fn next_to_wake(&mut self, threshold: i64) -> Option<usize> {
+        if self.fresh < self.rows.len() {
+            self.fresh += 1;
+            return Some(self.fresh - 1);
+        }
+        self.dormant.peek().filter(|(key, _)| key + self.arrivals >= threshold)?;
+        self.dormant.pop().map(|(_, position)| position)
     }
 
     /// Watches the row at `position`, unless it can go back to sleep. Returns whether it may be an answer.
@@ -104,10 +113,15 @@ impl Bitmap {
         let mut keys = vec![0; self.rows.len()];
         self.dormant.drain().for_each(|(key, position)| keys[position] = key);
         let watched = std::mem::replace(&mut self.watched, Watched::new(self.live));
+        let fresh = std::mem::take(&mut self.fresh);
         for (old, row) in std::mem::take(&mut self.rows).into_iter().enumerate() {
             let (Some((slot, number)), new) = (row, self.rows.len()) else { continue };
             self.rows.push(row);
             self.positions[slot.index()] = new;
+            if old >= fresh {
+                continue;
+            }
+            self.fresh += 1;
             match watched.standing(old).map(|(score, _)| score) {
                 None => self.dormant.push((keys[old], new)),
                 Some(score)
@@ -135,7 +149,6 @@ impl Dominating for Bitmap {
         self.uncertain += usize::from(!cloud.is_certain());
         self.index.push(cloud);
         self.watched.update::<true>(&self.index, position);
-        self.dormant.push((UNKNOWN, position));
     }
 
     fn remove(&mut self, slot: Slot) {
@@ -149,10 +162,7 @@ impl Dominating for Bitmap {
 
     fn top(&mut self, top: &mut Vec<Scored>) {
         let mut threshold = self.threshold();
-        while let Some(&(_, position)) =
-            self.dormant.peek().filter(|(key, _)| key + self.arrivals >= threshold)
-        {
-            self.dormant.pop();
+        while let Some(position) = self.next_to_wake(threshold) {
             if self.wake(position, threshold) {
                 threshold = self.threshold();
             }
