@@ -21,6 +21,7 @@
 mod bitmap;
 mod count;
 mod dominating;
+pub mod paper;
 mod quadratic;
 mod scan;
 

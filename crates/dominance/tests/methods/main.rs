@@ -1,5 +1,6 @@
 //! Each method against the quadratic twin, at every answer.
 
+mod paper;
 mod script;
 
 use proptest::prelude::*;

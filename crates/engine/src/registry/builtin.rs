@@ -1,5 +1,6 @@
 //! The built-in components. Their names are spelled here and nowhere else.
 
+use topk_ids_dominance::paper::{Events, Grid};
 use topk_ids_dominance::{self as dominance, Bitmap, ByDominance, Quadratic};
 use topk_ids_impute::{
     Auto, Constraint, Dd, DdFractal, Donors, Knn, Last, Linear, Mean, NoImputer, Zero,
@@ -22,6 +23,7 @@ const CLUSTERED: &str = "clustered";
 const LEMMAS: [&str; 3] = ["top", "mid", "multi"];
 const LAZY: &str = "lazy";
 const BITMAP: &str = "bitmap";
+pub(crate) const ADA: &str = "ada";
 const TDL: &str = "tdl";
 const PTK: &str = "ptk";
 
@@ -150,6 +152,26 @@ fn dominance_synopses(registry: Registry) -> Registry {
         .synopsis("scan", "dominance: keeps every count current", |setup, _| {
             Ok(ByDominance::new(dominance::Scan::new(setup.query().k)))
         })
+        .synopsis(
+            "grid",
+            "dominance: keeps every count current in a regular grid",
+            |setup, options| Ok(ByDominance::new(Grid::regular(setup.query().k, options.read()?))),
+        )
+        .synopsis(
+            "adaptive-grid",
+            "dominance: the same, with equally many rows a slice",
+            |setup, options| Ok(ByDominance::new(Grid::adaptive(setup.query().k, options.read()?))),
+        )
+        .synopsis(
+            "eva",
+            "dominance: counts a row when it could first be an answer",
+            |setup, options| Ok(ByDominance::new(Events::eva(setup.query().k, options.read()?))),
+        )
+        .synopsis(
+            ADA,
+            "dominance: eva with longer safe intervals and candidate rows",
+            |setup, options| Events::ada(setup.query().k, options.read()?).map(ByDominance::new),
+        )
 }
 
 /// The paper's method, and the baselines of its §7.1.5.
