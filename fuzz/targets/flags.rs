@@ -19,6 +19,8 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
             "synopsis" => flags.synopsis = Some(value.to_owned()),
             "budget" => flags.budget = value.parse().ok(),
             "evict" => flags.evict = Some(value.to_owned()),
+            "rank" => flags.rank = value.parse().ok(),
+            "alert" => flags.alert.push(value.to_owned()),
             "key" => flags.key = Some(value.to_owned()),
             "align" => flags.align = Some(value.to_owned()),
             "timezone" => flags.timezone = Some(value.to_owned()),
