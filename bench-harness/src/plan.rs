@@ -2,6 +2,7 @@ use std::fmt;
 use std::fs;
 
 use serde::{Deserialize, Serialize};
+use topk_ids::Rank;
 use topk_ids_io::Error;
 
 use crate::Experiment;
@@ -17,6 +18,8 @@ pub(crate) const FORMAT_VERSION: u32 = 1;
 pub struct Point {
     /// A fingerprint of all the rest and of the data files' contents, but not of where these lie.
     pub(crate) id: String,
+    #[serde(default)]
+    pub(crate) rank: Rank,
     pub(crate) data: DataSet,
     pub(crate) method: Contestant,
     /// `None` at the defaults.
@@ -38,13 +41,11 @@ impl Point {
 impl fmt::Display for Point {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Parameters { alpha, d, k, window, repository_rows, holes } = self.parameters;
-        write!(
-            f,
-            "{}  {}  alpha={} d={d} k={k} window={window} ",
-            self.data.name(),
-            self.method.name,
-            alpha.0
-        )?;
+        write!(f, "{}  {}  ", self.data.name(), self.method.name)?;
+        if self.rank == Rank::Score {
+            write!(f, "alpha={} ", alpha.0)?;
+        }
+        write!(f, "d={d} k={k} window={window} ")?;
         write!(
             f,
             "repository_rows={repository_rows} holes={} seed={} repetition={}",
@@ -89,6 +90,7 @@ impl Plan {
                 {
                     let point = Point {
                         id: String::new(),
+                        rank: experiment.rank,
                         data: content.clone(),
                         method: method.on(axis),
                         axis,

@@ -1,15 +1,18 @@
 //! `results.csv`: one row for each measurement.
 
+use topk_ids::Rank;
 use topk_ids_datagen::Holes;
 
 use crate::Record;
 use crate::data::DataSet;
 
-const DESCRIPTION: [&str; 17] = [
+const DESCRIPTION: [&str; 19] = [
     "point",
     "data",
     "source",
     "method",
+    "rank",
+    "approximate",
     "axis",
     "alpha",
     "d",
@@ -25,7 +28,8 @@ const DESCRIPTION: [&str; 17] = [
     "sampled",
 ];
 
-/// The measures that one seed always gives alike. Each pruner's and imputer's own follow them.
+/// The measures that one seed always gives alike. Those of dominance, and each pruner's and imputer's own,
+/// follow them.
 const REPEATABLE: [&str; 15] = [
     "arrivals",
     "repository_rows_used",
@@ -45,8 +49,16 @@ const REPEATABLE: [&str; 15] = [
 ];
 
 /// The measures that depend on the machine, which is named before them.
-const TIMING: [&str; 7] =
-    ["setup_ms", "mean_ns", "median_ns", "p99_ns", "imputation_ns", "query_ns", "peak_mb"];
+const TIMING: [&str; 8] = [
+    "setup_ms",
+    "mean_ns",
+    "median_ns",
+    "p99_ns",
+    "imputation_ns",
+    "query_ns",
+    "peak_mb",
+    "added_mb",
+];
 
 pub(crate) fn to_csv(records: &[Record]) -> Vec<u8> {
     let mut repeatable = REPEATABLE.to_vec();
@@ -97,8 +109,10 @@ fn description(Record { point, outcome, .. }: &Record) -> [String; DESCRIPTION.l
         text(point.data.name()),
         if matches!(point.data, DataSet::Generated(_)) { "generated" } else { "file" }.to_owned(),
         text(&point.method.name),
+        point.rank.to_string(),
+        point.method.approximate.to_string(),
         point.axis_name(),
-        parameters.alpha.0.to_string(),
+        if point.rank == Rank::Score { parameters.alpha.0.to_string() } else { String::new() },
         parameters.d.to_string(),
         parameters.k.to_string(),
         parameters.window.to_string(),

@@ -178,6 +178,72 @@ fn a_malformed_experiment_is_refused_with_its_place() {
     small().run("sweep e.ron --dry-run --only nothing").fails(2, &["method=lazy"]);
 }
 
+/// The built-in experiment, with windows and streams that a debug build gets through quickly.
+fn small_dominance() -> Workdir {
+    let text = workdir().run("sweep dominance --print-experiment").ok().stdout;
+    let sizes = "defaults: (d: 2, k: 3, window: 300, repository_rows: 1, holes: PerRow(0)),
+        axes: (k: [8]), arrivals: 300)";
+    let (methods, _) = text.split_once("defaults:").unwrap();
+    small().file("e.ron", format!("{methods}{sizes}"))
+}
+
+#[test]
+fn the_dominance_sweep_grades_every_method_and_sets_it_beside_the_paper() {
+    let dir = small_dominance();
+    let sweep = "sweep e.ron --data log.csv --only uniform,log --out r";
+    dir.run(sweep).ok().says(&["42 measured", "0 crashed"]);
+    dir.run(sweep).ok().says(&["measuring 0 points"]);
+
+    for line in results(&dir, "r") {
+        assert_eq!([&line["rank"], &line["alpha"], &line["hole_rate"]], ["dominance", "", "0"]);
+        assert_eq!(line["within_bound"].is_empty(), line["method"] != "ada+ahba");
+        let grades = [&line["accuracy"], &line["shortfall_max"]];
+        match (&*line["sampled"], &*line["approximate"]) {
+            ("true", _) => assert_eq!(grades, ["", ""]),
+            (_, "false") => assert_eq!(grades, ["1", "0"], "{line:?}"),
+            _ => assert_eq!(grades[0] == "1", grades[1] == "0", "{line:?}"),
+        }
+    }
+    let page = dir.read("r/report.html");
+    assert!(page.contains("over 97%") && page.contains("2.24×") && !page.contains("Topk-iDS"));
+    assert!(dir.read("r/figure-time-k.svg").contains("adaptive-grid"));
+    let accuracy = dir.read("r/figure-accuracy-k.svg");
+    assert!(accuracy.contains("tsa") && !accuracy.contains("bitmap"));
+}
+
+#[test]
+fn only_a_method_marked_approximate_may_differ_under_dominance() {
+    let experiment = |approximate: bool| {
+        let text = format!(
+            r#"(name: "", rank: dominance, data: [Generated(name: "u", distribution: "uniform")],
+            methods: [(name: "exact"),
+                (name: "rough", synopsis: "ada(ahba: (epsilon: 0.5, delta: 0.5))", approximate: {approximate})],
+            defaults: (window: 2000, repository_rows: 1, holes: PerRow(0)), arrivals: 1000)"#
+        );
+        workdir().file("e.ron", text)
+    };
+    experiment(false).run("sweep e.ron --out r").fails(1, &["rough", "differs from exact"]);
+    let dir = experiment(true);
+    dir.run("sweep e.ron --out r").ok();
+    let lines = results(&dir, "r");
+    assert!(lines[0]["accuracy"] == "1" && lines[1]["accuracy"].starts_with("0."), "{lines:?}");
+}
+
+#[test]
+fn what_has_no_meaning_under_a_ranking_is_refused() {
+    let dir = small_dominance();
+    let text = dir.read("e.ron");
+    for (good, bad, parts) in [
+        ("k: [8]", "alpha: [0.2]", ["line", "remove `alpha`"]),
+        ("axes: [],", "calibration: true,", ["line", "remove `calibration`"]),
+        ("rank: dominance,", "", ["line", "add `rank: dominance`"]),
+        ("bound: (epsilon: 0.", "bound: (epsilon: 5.", ["line", "below 1"]),
+    ] {
+        let dir = workdir().file("e.ron", text.replace(good, bad));
+        dir.run("sweep e.ron --dry-run").fails(2, &parts);
+    }
+}
+
 /// Small invented files in the layouts of the paper's three real data sets.
 #[test]
 fn presets_read_the_papers_layouts() {

@@ -13,6 +13,7 @@ mod read;
 mod results;
 mod shares;
 mod spread;
+mod table2;
 mod units;
 
 use std::fs::{self, File};
@@ -28,7 +29,8 @@ pub use shares::draw_shares;
 /// Reads `results.csv`, and `manifest.json` if there is one. Writes `figure-05.svg` to
 /// `figure-11.svg`, `figure-13.svg` to `figure-15.svg`, `figure-holes.svg`,
 /// `figure-reliability.svg` and `report.html`,
-/// each whole or not at all. A figure without measurements says so.
+/// each whole or not at all. A sweep that ranks by dominance has the claims of that query's paper, and
+/// figures named after their measure and axis, such as `figure-time-window.svg`. A figure without measurements says so.
 ///
 /// # Errors
 ///

@@ -70,6 +70,7 @@ impl Line<'_> {
         let sources = [("generated", Source::Generated), ("file", Source::File)];
         let statuses = ["ok", "timeout", "crashed", "skipped"].map(|status| (status, status));
         let flags = [("true", true), ("false", false), ("", false)];
+        let ranks = [("dominance", true), ("score", false), ("", false)];
         let pruned = self.header.iter().filter(|name| name.starts_with(PRUNED));
         let tenth = |tenth| {
             let part = |name| self.number(&format!("reliability_{name}_{tenth}"));
@@ -79,6 +80,8 @@ impl Line<'_> {
             data: self.text("data"),
             source: self.choice("source", &sources, "write generated or file")?,
             method: self.text("method"),
+            by_dominance: self.choice("rank", &ranks, "write score or dominance")?,
+            approximate: self.choice("approximate", &flags, "write true or false")?,
             axis: self.text("axis"),
             alpha: self.number("alpha")?,
             d: self.number("d")?,
@@ -94,6 +97,10 @@ impl Line<'_> {
             hole_rate_requested: self.number("hole_rate_requested")?,
             hole_rate: self.number("hole_rate")?,
             f_score: self.number("f_score")?,
+            accuracy: self.number("accuracy")?,
+            shortfall_max: self.number("shortfall_max")?,
+            within_bound: self.number("within_bound")?,
+            within_bound_promised: self.number("within_bound_promised")?,
             imputation_mae: self.number("imputation_mae")?,
             imputation_rmse: self.number("imputation_rmse")?,
             donors_estimated: self.number("donors_estimated")?,
@@ -108,6 +115,7 @@ impl Line<'_> {
             imputation_ns: self.number("imputation_ns")?,
             query_ns: self.number("query_ns")?,
             peak_mb: self.number("peak_mb")?,
+            added_mb: self.number("added_mb")?,
         })
     }
 

@@ -65,6 +65,8 @@ pub(crate) struct Row {
     pub data: String,
     pub source: Source,
     pub method: String,
+    pub by_dominance: bool,
+    pub approximate: bool,
     pub axis: String,
     pub alpha: Option<f64>,
     pub d: Option<f64>,
@@ -80,6 +82,10 @@ pub(crate) struct Row {
     pub hole_rate_requested: Option<f64>,
     pub hole_rate: Option<f64>,
     pub f_score: Option<f64>,
+    pub accuracy: Option<f64>,
+    pub shortfall_max: Option<f64>,
+    pub within_bound: Option<f64>,
+    pub within_bound_promised: Option<f64>,
     pub imputation_mae: Option<f64>,
     pub imputation_rmse: Option<f64>,
     pub donors_estimated: Option<f64>,
@@ -96,6 +102,7 @@ pub(crate) struct Row {
     pub imputation_ns: Option<f64>,
     pub query_ns: Option<f64>,
     pub peak_mb: Option<f64>,
+    pub added_mb: Option<f64>,
 }
 
 impl Row {
@@ -135,6 +142,11 @@ impl Results {
         let methods = distinct(rows.iter().map(|row| row.method.clone()));
         let machines = distinct(rows.iter().filter(|r| r.is_ok()).map(|r| r.machine.clone()));
         Self { rows, data, methods, machines, pruners }
+    }
+
+    /// Whether the sweep ranks by dominance, which has figures and claims of its own.
+    pub(crate) fn by_dominance(&self) -> bool {
+        self.rows.iter().any(|row| row.by_dominance)
     }
 
     /// The finished measurements of a data set.
@@ -188,6 +200,15 @@ impl Rows<'_> {
 
     pub(crate) fn median(&self, measure: impl Fn(&Row) -> Option<f64>) -> Option<f64> {
         self.spread(measure).map(|spread| spread.median)
+    }
+
+    pub(crate) fn default_time(&self, method: &str) -> Option<f64> {
+        self.defaults().method(method).mean_time()
+    }
+
+    /// A time of zero is below the clock's resolution and gives no ratio.
+    pub(crate) fn mean_time(&self) -> Option<f64> {
+        self.median(|row| row.mean_ns).filter(|&time| time > 0.0)
     }
 
     /// The rows at each value of `axis`, the default included, in ascending order.

@@ -21,6 +21,13 @@ pub(crate) fn time(nanoseconds: f64) -> String {
     format!("{} {name}", number(nanoseconds / size))
 }
 
+pub(crate) fn bytes(bytes: f64) -> String {
+    let units = [(1e9, "GB"), (1e6, "MB"), (1e3, "kB")];
+    let (size, name) =
+        units.into_iter().find(|(size, _)| bytes >= size * 0.9995).unwrap_or((1.0, "B"));
+    format!("{} {name}", number(bytes / size))
+}
+
 pub(crate) fn percent(share: f64) -> String {
     format!("{}%", number((share * 1000.0).round() / 10.0))
 }
@@ -39,6 +46,7 @@ mod tests {
         let times = [0.0, 50.0, 999.9, 12_340.0, 5e7, 2e9].map(time);
         assert_eq!(times, ["0 ns", "50 ns", "1 µs", "12.3 µs", "50 ms", "2 s"]);
         assert_eq!([0.0, 0.047, 0.9994, 1.0].map(percent), ["0%", "4.7%", "99.9%", "100%"]);
+        assert_eq!([0.0, 3e5, 999_900.0].map(bytes), ["0 B", "300 kB", "1 MB"]);
         assert_eq!([0.5, 100.0, 1500.0].map(parameter), ["0.5", "100", "1.5K"]);
     }
 }

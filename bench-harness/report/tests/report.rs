@@ -13,6 +13,7 @@ const FIGURES: [&str; 12] =
 const USUAL: &str = "data=u;source=generated;method=topk-ids;axis=default;status=ok;note=;\
     alpha=0.5;d=4;k=10;window=6000;repository_rows=30000;holes=per-row(1);m=1;machine=one;\
     sampled=false;mean_ns=1000;f_score=;donors_estimated=;donors_actual=;\
+    rank=;approximate=;hole_rate=;accuracy=;within_bound=;within_bound_promised=;added_mb=;\
     pruned_top=;pruned_mid=;pruned_multi=;pruned_<i>own=;unknown=?";
 
 fn sweep(lines: &[&str]) -> TempDir {
@@ -100,6 +101,39 @@ fn verdicts_flip_with_the_data() {
         assert_eq!(verdict(id, &[shared, &[good]].concat()), Holds, "{id}");
         assert_eq!(verdict(id, &[shared, &[bad]].concat()), DoesNotHold, "{id}");
     }
+}
+
+#[test]
+fn the_verdicts_on_dominance_flip_with_the_data() {
+    let ada = "rank=dominance;method=ada;added_mb=2";
+    for (id, method, good, bad) in [
+        ("accuracy-tsa", "tsa", "accuracy=0.98", "accuracy=0.96"),
+        ("accuracy-ada+ahba+amsa", "ada+ahba+amsa", "accuracy=0.96", "accuracy=0.95"),
+        ("ahba-bound", "ada+ahba", "within_bound=0.95", "within_bound=0.94"),
+        ("speed-ada+ahba", "ada+ahba", "mean_ns=990", "mean_ns=1010"),
+        ("speed-ada+ahba+amsa", "ada+ahba+amsa", "mean_ns=750", "mean_ns=800"),
+        ("speed-tsa", "tsa", "mean_ns=490", "mean_ns=510"),
+        ("memory-tsa", "tsa", "added_mb=1.7", "added_mb=1.9"),
+    ] {
+        let line = |own| format!("rank=dominance;method={method};within_bound_promised=0.95;{own}");
+        assert_eq!(verdict(id, &[ada, &line(good)]), Holds, "{id}");
+        assert_eq!(verdict(id, &[ada, &line(bad)]), DoesNotHold, "{id}");
+    }
+}
+
+#[test]
+fn an_approximate_method_is_judged_by_its_worst_setting_without_holes() {
+    let lines = [
+        "accuracy=1;mean_ns=250",
+        "axis=k;k=50;accuracy=0.9",
+        "axis=holes;hole_rate=0.2;accuracy=0.1",
+    ]
+    .map(|own| format!("rank=dominance;method=tsa;approximate=true;{own}"));
+    let lines = [&*lines[0], &lines[1], &lines[2], "rank=dominance;method=ada"];
+    assert_eq!(claim("accuracy-tsa", &lines).generated.measured, ["✗ u: lowest 90%, at k = 50"]);
+    let beside =
+        "<td>100%</td><td>over 97%</td><td>4×</td><td>2.24×</td><td>250 ns</td><td>218 ms</td>";
+    assert!(output(&sweep(&lines), "report.html").contains(beside));
 }
 
 #[test]

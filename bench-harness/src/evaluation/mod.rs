@@ -16,7 +16,7 @@ pub use self::hiding::Hiding;
 use self::times::Excerpt;
 use crate::Workload;
 use crate::data::select;
-use crate::measure::Trial;
+use crate::measure::{Trial, Truth};
 
 /// The fewest complete rows that can be evaluated on.
 const FEWEST_ROWS: usize = 20;
@@ -158,8 +158,13 @@ impl Evaluation {
                 "with no cell hidden, or k not below the window of {window}, every imputer is right; change --holes, -k or --window"
             )));
         }
-        let trial =
-            Trial { k: query.k, window: window as usize, arrivals: usize::MAX, calibration: true };
+        let trial = Trial {
+            k: query.k,
+            window: window as usize,
+            arrivals: usize::MAX,
+            calibration: true,
+            truth: Truth::Scores,
+        };
         let ranked_names: Vec<_> = layout.terms().map(|(name, _)| name).collect();
         let description = vec![
             format!(

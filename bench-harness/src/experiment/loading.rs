@@ -6,15 +6,16 @@ use std::path::{Path, PathBuf};
 
 use ron::extensions::Extensions;
 use serde::de::DeserializeOwned;
-use topk_ids::{BuildError, Engine, Registry};
+use topk_ids::{BuildError, Engine, Rank, Registry};
 use topk_ids_io::{Error, Notify};
 
-use super::Experiment;
+use super::{Bound, Experiment, Parameters};
 use crate::data::{DataFile, DataSet};
 
-const BUILT_IN: [(&str, &str); 2] = [
+const BUILT_IN: [(&str, &str); 3] = [
     ("table7", include_str!("../../experiments/table7.ron")),
     ("holes", include_str!("../../experiments/holes.ron")),
+    ("dominance", include_str!("../../experiments/dominance.ron")),
 ];
 
 /// The text of an experiment or of a list of data sets.
@@ -30,11 +31,11 @@ impl Source {
         let text = match BUILT_IN.iter().find(|built_in| built_in.0 == name) {
             Some((_, text)) => (*text).to_owned(),
             None => fs::read_to_string(name).map_err(|cause| {
-                let built_in = BUILT_IN.map(|built_in| built_in.0).join(" or ");
+                let built_in = BUILT_IN.map(|built_in| built_in.0).join(", ");
                 Error::data(
                     name,
                     format_args!(
-                        "cannot read it: {cause}; name a RON file, or the built-in {built_in}"
+                        "cannot read it: {cause}; name a RON file, or a built-in one: {built_in}"
                     ),
                 )
             })?,
@@ -126,6 +127,7 @@ impl Experiment {
                 "a seed is given twice; use `repetitions` to measure it again",
             ));
         }
+        experiment.check_ranking(&source)?;
         experiment.check_methods(&source, registry)?;
         let data = std::mem::take(&mut experiment.data);
         source.add_data(&mut experiment.data, data, notify)?;
@@ -151,6 +153,40 @@ impl Experiment {
         Ok(())
     }
 
+    /// Refuses what has no meaning under the experiment's ranking.
+    fn check_ranking(&self, source: &Source) -> Result<(), Error> {
+        let by_dominance = self.rank == Rank::Dominance;
+        let has_alpha =
+            !self.axes.alpha.is_empty() || self.defaults.alpha != Parameters::default().alpha;
+        if by_dominance && has_alpha {
+            return Err(source.error_near(
+                &["alpha"],
+                "dominance answers with k rows and no probabilities; remove `alpha`",
+            ));
+        }
+        let is_sound = |Bound { epsilon, delta }| {
+            [epsilon, delta].iter().all(|share| (0.0..1.0).contains(share))
+        };
+        for method in &self.methods {
+            let (field, problem) = match method.bound {
+                _ if by_dominance && method.calibration => {
+                    ("calibration", "dominance gives no probabilities; remove `calibration`")
+                }
+                Some(_) if !by_dominance => {
+                    ("bound", "a bound is on dominance counts; remove it, or add `rank: dominance`")
+                }
+                Some(bound) if !is_sound(bound) => {
+                    ("bound", "epsilon and delta must be at least 0 and below 1")
+                }
+                _ => continue,
+            };
+            return Err(
+                source.error_near(&["methods", &format!("{:?}", method.name), field], problem)
+            );
+        }
+        Ok(())
+    }
+
     fn check_methods(&self, source: &Source, registry: &Registry) -> Result<(), Error> {
         for (nth, method) in self.methods.iter().enumerate() {
             let name = format!("{:?}", method.name);
@@ -167,7 +203,8 @@ impl Experiment {
                     topk_ids::Rule::parse_all("a [0, 1] -> b [0, 1]")
                         .expect("the rule is well formed"),
                 );
-            if let Err(error) = method.configure(toy.registry(registry.clone())).build() {
+            let toy = toy.rank(self.rank).registry(registry.clone());
+            if let Err(error) = method.configure(toy).build() {
                 let culprit = match &error {
                     BuildError::UnknownComponent { kind, .. }
                     | BuildError::Component { kind, .. } => kind.to_string(),

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::num::{NonZeroU64, NonZeroUsize};
 
 use serde::{Deserialize, Serialize};
-use topk_ids::EngineBuilder;
+use topk_ids::{EngineBuilder, Rank};
 
 pub(crate) use self::parameters::{Axes, Axis, Parameters};
 use crate::data::DataSet;
@@ -17,6 +17,8 @@ use crate::data::DataSet;
 #[serde(deny_unknown_fields)]
 pub struct Experiment {
     pub(crate) name: String,
+    #[serde(default)]
+    pub(crate) rank: Rank,
     pub(crate) data: Vec<DataSet>,
     pub(crate) methods: Vec<Contestant>,
     #[serde(default)]
@@ -62,6 +64,11 @@ pub(crate) struct Contestant {
     /// Whether to measure how often its top-k probabilities come true, which takes a second run.
     #[serde(default)]
     pub(crate) calibration: bool,
+    /// Whether it may answer otherwise than the exact methods.
+    #[serde(default)]
+    pub(crate) approximate: bool,
+    /// What it promises of its error under dominance.
+    pub(crate) bound: Option<Bound>,
     /// The axes along which it is measured; all if unset.
     pub(crate) axes: Option<Vec<Axis>>,
     /// Fewer arrivals than the experiment's, for a slow method.
@@ -69,6 +76,14 @@ pub(crate) struct Contestant {
     /// The same, for just the axes along which it is slow.
     #[serde(default)]
     pub(crate) arrivals_on: BTreeMap<Axis, NonZeroUsize>,
+}
+
+/// The error is at most `epsilon` times the window, with a probability of at least 1 - `delta`.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Bound {
+    pub(crate) epsilon: f64,
+    pub(crate) delta: f64,
 }
 
 impl Contestant {

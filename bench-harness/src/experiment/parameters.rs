@@ -96,7 +96,7 @@ impl fmt::Display for Axis {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Axes {
-    alpha: Vec<Alpha>,
+    pub(super) alpha: Vec<Alpha>,
     d: Vec<NonZeroUsize>,
     k: Vec<NonZeroUsize>,
     pub(super) window: Vec<NonZeroUsize>,

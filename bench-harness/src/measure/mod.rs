@@ -1,5 +1,6 @@
 //! What is measured at one point.
 
+mod dominance;
 mod imputation;
 mod quality;
 mod reliability;
@@ -7,13 +8,13 @@ mod timing;
 
 use std::num::NonZeroUsize;
 
-use topk_ids::{ComponentKind, EngineBuilder, Registry};
+use topk_ids::{ComponentKind, EngineBuilder, Rank, Registry};
 
 pub(crate) use self::timing::Event;
 use self::timing::TimedEngine;
 use crate::agreement::Trace;
 use crate::data::Unfit;
-use crate::experiment::{Axis, Parameters};
+use crate::experiment::{Axis, Bound, Parameters};
 use crate::record::Outcome;
 use crate::{Point, Status, Workload, machine};
 
@@ -64,6 +65,15 @@ pub(crate) fn point(point: &Point, registry: &Registry) -> Outcome {
         .unwrap_or_else(|error| Outcome::unmeasured(Status::Crashed, error))
 }
 
+/// What a trial's answers are held against.
+#[derive(Clone, Copy)]
+pub(crate) enum Truth {
+    /// The scores of the complete rows.
+    Scores,
+    /// Their dominance counts, with any bound on the error that the method promises.
+    Dominance(Option<Bound>),
+}
+
 /// One run of an engine over a workload.
 pub(crate) struct Trial {
     pub(crate) k: usize,
@@ -72,6 +82,7 @@ pub(crate) struct Trial {
     pub(crate) arrivals: usize,
     /// Whether to look closely at how honest the distributions and the probabilities are.
     pub(crate) calibration: bool,
+    pub(crate) truth: Truth,
 }
 
 impl Trial {
@@ -87,6 +98,7 @@ impl Trial {
             (workload.len() - window) * ARRIVALS_FOR_EACH_CLOCKED / (ARRIVALS_FOR_EACH_CLOCKED + 1);
         let (arrivals, mut measures) = (self.arrivals.min(available), Measures::new());
         machine::reset_peak_memory();
+        let before = machine::peak_memory();
         let mut timed = TimedEngine::build(builder, registry, &mut measures)?;
         let mut rows = workload.stream();
         timed.fill(rows.by_ref().take(window))?;
@@ -94,12 +106,22 @@ impl Trial {
         measures.extend(
             timed.clock_each(rows.take(arrivals.div_ceil(ARRIVALS_FOR_EACH_CLOCKED)), mean)?,
         );
-        measures.extend(machine::peak_memory().map(|peak| ("peak_mb", peak)));
+        if let Some((before, peak)) = before.zip(machine::peak_memory()) {
+            measures.extend([("peak_mb", peak), ("added_mb", (peak - before).max(0.0))]);
+        }
         measures.push(("arrivals", arrivals as f64));
 
-        let scores = workload.true_scores(builder, timed.engine.t() as usize)?;
         // A shorter stretch of the stream has other top rows, so its quality compares with no other's.
-        if arrivals == available {
+        let is_whole = arrivals == available;
+        if let Truth::Dominance(bound) = self.truth {
+            if is_whole {
+                let rows = timed.engine.t() as usize;
+                measures.extend(dominance::of(workload, rows, &timed.events, k, window, bound)?);
+            }
+            return Ok((measures, timed));
+        }
+        let scores = workload.true_scores(builder, timed.engine.t() as usize)?;
+        if is_whole {
             measures.extend(quality::of(&scores, &timed.events, k, window));
         }
         let sample = if calibration { 20_000 } else { 1000 };
@@ -123,11 +145,19 @@ fn measured(
     mut measures: Measures,
 ) -> Result<Outcome, Failure> {
     let (k, window) = (point.parameters.k.get(), point.parameters.window.get());
-    let builder = workload.builder().k(k).window(window as u64).alpha(point.parameters.alpha.0);
-    let builder = point.method.configure(builder.registry(registry.clone()));
+    let builder = workload.builder().k(k).window(window as u64).registry(registry.clone());
+    let (builder, truth) = if point.rank == Rank::Dominance {
+        // The default imputer would learn rules that no complete row needs.
+        let builder = if workload.hole_rate() == 0.0 { builder.imputer("zero") } else { builder };
+        (builder, Truth::Dominance(point.method.bound))
+    } else {
+        (builder.alpha(point.parameters.alpha.0), Truth::Scores)
+    };
+    let builder = point.method.configure(builder.rank(point.rank));
     let arrivals = point.method.arrivals.map_or(usize::MAX, NonZeroUsize::get);
-    let (found, timed) = Trial { k, window, arrivals, calibration: point.method.calibration }
-        .run(workload, &builder, registry)?;
+    let (found, timed) =
+        Trial { k, window, arrivals, calibration: point.method.calibration, truth }
+            .run(workload, &builder, registry)?;
     let stats = timed.engine.stats();
     let share = |rows: u64| rows as f64 / stats.rows as f64;
     measures.extend(found);
@@ -150,8 +180,9 @@ fn measured(
         .imputer
         .clone()
         .unwrap_or_else(|| timed.engine.components(ComponentKind::Imputer).collect());
-    let trace = Trace::new(imputer, &timed.events, window as u64, stats.rows);
-    Ok(Outcome { status: Status::Ok, note: String::new(), measures, trace: Some(trace) })
+    let trace = (!point.method.approximate)
+        .then(|| Trace::new(imputer, &timed.events, window as u64, stats.rows));
+    Ok(Outcome { status: Status::Ok, note: String::new(), measures, trace })
 }
 
 /// Whole numbers stay as they are.

@@ -20,7 +20,7 @@ pub(crate) struct Sweep {
     #[command(subcommand)]
     step: Option<Step>,
 
-    /// A RON file, or the built-in table7 or holes
+    /// A RON file, or the built-in table7, holes or dominance
     #[arg(required = true)]
     experiment: Option<String>,
 

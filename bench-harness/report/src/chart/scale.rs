@@ -23,8 +23,8 @@ pub(crate) struct Scale {
 }
 
 impl Scale {
-    /// A logarithmic axis around durations in nanoseconds.
-    pub(crate) fn time(title: &str, min: f64, max: f64) -> Self {
+    /// A logarithmic axis around quantities from 1 up, such as nanoseconds or bytes.
+    pub(crate) fn logarithmic(title: &str, min: f64, max: f64, label: fn(f64) -> String) -> Self {
         // Zero has no logarithm; whatever is outside is drawn at the edge.
         let ends = min.clamp(1.0, 1e15) / 1.6..max.clamp(1.0, 1e15) * 1.6;
         let steps: &[f64] = match ends.end / ends.start {
@@ -33,7 +33,7 @@ impl Scale {
             _ => &[1.0],
         };
         let ticks = (0..16).flat_map(|power| steps.iter().map(move |s| s * 10f64.powi(power)));
-        let ticks = ticks.filter(|tick| ends.contains(tick)).map(|tick| (tick, units::time(tick)));
+        let ticks = ticks.filter(|tick| ends.contains(tick)).map(|tick| (tick, label(tick)));
         let title = format!("{title} (log scale)");
         Self { title, ticks: ticks.collect(), kind: Kind::Logarithmic, ends }
     }

@@ -1,5 +1,6 @@
 //! The paper's claims, judged by the measurements.
 
+mod dominance;
 mod quality;
 mod speed;
 
@@ -82,8 +83,12 @@ struct Judge<'a> {
 
 pub(crate) fn judge(results: &Results) -> Vec<Claim> {
     let mut judge = Judge { results, claims: Vec::new() };
-    quality::claims(&mut judge);
-    speed::claims(&mut judge);
+    if results.by_dominance() {
+        dominance::claims(&mut judge);
+    } else {
+        quality::claims(&mut judge);
+        speed::claims(&mut judge);
+    }
     judge.claims
 }
 

@@ -19,7 +19,7 @@ pub(super) fn claims(judge: &mut Judge<'_>) {
                  half an order of magnitude."
             ),
             |rows, _| {
-                let (own, other) = (default_time(rows, PAPER)?, default_time(rows, method)?);
+                let (own, other) = (rows.default_time(PAPER)?, rows.default_time(method)?);
                 let mark =
                     sampled(&rows.defaults().filter(|r| r.method == PAPER || r.method == method));
                 let ratio = other / own;
@@ -34,8 +34,8 @@ pub(super) fn claims(judge: &mut Judge<'_>) {
         "Topk-iDS is slower than Mean+Topk, Zero+Topk and Con+Topk (§7.5.1).",
         "At the defaults, it takes longer than each of the three.",
         |rows, _| {
-            let own = default_time(rows, PAPER)?;
-            let others = ONE_VALUE.iter().map(|method| default_time(rows, method));
+            let own = rows.default_time(PAPER)?;
+            let others = ONE_VALUE.iter().map(|method| rows.default_time(method));
             let Spread { min, max, .. } = Spread::of(others.collect::<Option<_>>()?)?;
             let compared = |row: &Row| row.method == PAPER || ONE_VALUE.contains(&&*row.method);
             let mark = sampled(&rows.defaults().filter(compared));
@@ -77,15 +77,6 @@ pub(super) fn claims(judge: &mut Judge<'_>) {
     }
 }
 
-/// A time of zero is below the clock's resolution and gives no ratio.
-fn mean_time(rows: &Rows<'_>) -> Option<f64> {
-    rows.median(|row| row.mean_ns).filter(|&time| time > 0.0)
-}
-
-fn default_time(rows: &Rows<'_>, method: &str) -> Option<f64> {
-    mean_time(&rows.defaults().method(method))
-}
-
 /// The times of the paper's method along `axis` on one machine, and their mark if sampled.
 ///
 /// A machine that ran only a stretch of the axis says nothing about the whole, so its curve must
@@ -93,7 +84,7 @@ fn default_time(rows: &Rows<'_>, method: &str) -> Option<f64> {
 fn curve(rows: &Rows<'_>, all: &Rows<'_>, axis: Axis) -> Option<(Vec<(f64, f64)>, &'static str)> {
     let times = |rows: &Rows<'_>| -> Vec<(f64, f64)> {
         let points = rows.method(PAPER).along(axis);
-        points.iter().filter_map(|(at, rows)| Some((*at, mean_time(rows)?))).collect()
+        points.iter().filter_map(|(at, rows)| Some((*at, rows.mean_time()?))).collect()
     };
     let ends = |curve: &[(f64, f64)]| Some((curve.first()?.0, curve.last()?.0));
     let curve = times(rows);

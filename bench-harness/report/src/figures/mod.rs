@@ -1,5 +1,6 @@
 //! Which measurements go into which figure.
 
+mod dominance;
 mod measure;
 mod reliability;
 
@@ -13,6 +14,9 @@ const CURVES: &str = "The other parameters are at their defaults, and methods th
     the defaults alone are left out. Markers that would hide each other are set side by side.";
 
 pub(crate) fn all(results: &Results) -> Vec<Figure> {
+    if results.by_dominance() {
+        return dominance::all(results);
+    }
     let time = |id, number, axis, title: &str| Figure {
         id,
         title: format!("Figure {number}. Time a row against {}", Axis::symbol(axis)),
@@ -31,7 +35,7 @@ pub(crate) fn all(results: &Results) -> Vec<Figure> {
         "figure-08",
         "Figure 8. Time a row at the defaults",
         "Imputation and query together, without the set-up.",
-        times(results),
+        dots(results, Measure::Time),
     );
     vec![
         figure(
@@ -92,16 +96,22 @@ fn curves(results: &Results, axis: Axis, title: &str, measure: Measure) -> Vec<P
     panels.into_iter().map(panel).collect()
 }
 
-fn times(results: &Results) -> Vec<Panel> {
-    let point = |rows: &Rows<'_>| Vec::from_iter(Measure::Time.point(0.0, &rows.defaults()));
-    let panels = Measure::Time.series(results, Row::is_default, point);
-    let x = Measure::Time.scale(&panels);
+/// Each method at the defaults, in a row of its own.
+fn dots(results: &Results, measure: Measure) -> Vec<Panel> {
+    let point = |rows: &Rows<'_>| Vec::from_iter(measure.point(0.0, &rows.defaults()));
+    let panels = measure.series(results, Row::is_default, point);
+    let x = measure.scale(&panels);
     let panel = |(data, mut all): (&String, Vec<Series>)| {
         for (row, series) in all.iter_mut().enumerate() {
             series.points[0].at = row as f64;
         }
         let y = Scale::categories(&Vec::from_iter(all.iter().map(|series| series.label.clone())));
-        Panel { title: data.clone(), x: x.clone(), y, marks: Marks::Dots(all, Some(units::time)) }
+        Panel {
+            title: data.clone(),
+            x: x.clone(),
+            y,
+            marks: Marks::Dots(all, Some(measure.write())),
+        }
     };
     panels.into_iter().map(panel).collect()
 }

@@ -1,5 +1,6 @@
 //! The report as one page that needs no other file.
 
+mod approximation;
 mod tables;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
@@ -43,10 +44,15 @@ pub(crate) fn render(
                 h2 { "What was run" }
                 (what_was_run(manifest, results))
                 h2 #claims { "The paper's claims" }
-                (claims_table(claims))
+                (claims_table(results, claims))
+                @if results.by_dominance() {
+                    h2 #approximation { "Approximate methods beside the paper's Table 2" }
+                    (approximation::table(results))
+                }
                 h2 #figures { "Figures" }
                 p {
-                    "The numbers are the paper's. A marker is the median over seeds and "
+                    @if !results.by_dominance() { "The numbers are the paper's. " }
+                    "A marker is the median over seeds and "
                     "repetitions, and its whisker runs from the minimum to the maximum."
                 }
                 @for (figure, svg) in figures {
@@ -98,10 +104,15 @@ fn what_was_run(manifest: Option<&Manifest>, results: &Results) -> Markup {
     }
 }
 
-fn claims_table(claims: &[Claim]) -> Markup {
+fn claims_table(results: &Results, claims: &[Claim]) -> Markup {
     html! {
         p {
-            "The claims are about the paper's method, " code { "topk-ids" } ". One holds if every "
+            @if results.by_dominance() {
+                "The claims are those of the paper that proposes TSA for top-k dominating queries. "
+            } @else {
+                "The claims are about the paper's method, " code { "topk-ids" } ". "
+            }
+            "One holds if every "
             "data set that has the measurements meets its criterion (✓), partly if some do, and "
             "does not hold if none does. Values are medians over seeds and repetitions. Times are "
             "mean times a row, and are compared within one machine only. Real data means the files "

@@ -10,7 +10,7 @@ use crate::units::{number, percent, time};
 /// A heading, its measure and how to write it.
 type Column = (&'static str, fn(&Row) -> Option<f64>, fn(f64) -> String);
 
-const COLUMNS: [Column; 12] = [
+const COLUMNS: [Column; 14] = [
     ("Set-up", |row| row.setup_ms.map(|ms| ms * 1e6), time),
     ("Mean", |row| row.mean_ns, time),
     ("Median", |row| row.median_ns, time),
@@ -18,6 +18,8 @@ const COLUMNS: [Column; 12] = [
     ("Imputation", |row| row.imputation_ns, time),
     ("Query", |row| row.query_ns, time),
     ("Peak memory (MB)", |row| row.peak_mb, number),
+    ("Added memory (MB)", |row| row.added_mb, number),
+    ("Accuracy", |row| row.accuracy, percent),
     ("F-score", |row| row.f_score, percent),
     ("Imputation MAE", |row| row.imputation_mae, number),
     ("Imputation RMSE", |row| row.imputation_rmse, number),
@@ -65,9 +67,11 @@ fn parameters(row: &Row) -> String {
 }
 
 fn measures(results: &Results, rows: &Rows<'_>) -> Markup {
+    let is_measured = |column: &Column| results.rows.iter().any(|row| column.1(row).is_some());
+    let columns: Vec<_> = COLUMNS.into_iter().filter(is_measured).collect();
     html! {
         table.numbers {
-            thead { tr { th.name { "Method" } @for (heading, ..) in COLUMNS { th { (heading) } } } }
+            thead { tr { th.name { "Method" } @for (heading, ..) in &columns { th { (heading) } } } }
             tbody {
                 @for method in &results.methods {
                     @for (machine, name) in results.machines.iter().enumerate() {
@@ -75,7 +79,7 @@ fn measures(results: &Results, rows: &Rows<'_>) -> Markup {
                         @if !rows.0.is_empty() {
                             tr {
                                 td.name { (results.tagged(method, machine)) @if rows.sampled() { " †" } }
-                                @for (_, measure, write) in COLUMNS { (cell(rows.spread(measure), write)) }
+                                @for &(_, measure, write) in &columns { (cell(rows.spread(measure), write)) }
                             }
                         }
                     }
@@ -120,7 +124,7 @@ fn pruned(results: &Results, all: &[(&String, Rows<'_>)]) -> Markup {
     }
 }
 
-fn cell(spread: Option<Spread>, write: fn(f64) -> String) -> Markup {
+pub(super) fn cell(spread: Option<Spread>, write: fn(f64) -> String) -> Markup {
     let Some(Spread { min, median, max }) = spread else { return html! { td { "–" } } };
     let (min, max) = (write(min), write(max));
     // A unit that both ends share is written once, to keep the table narrow.
