@@ -10,6 +10,7 @@ mod conformance;
 mod dialects;
 mod docs;
 mod dominance;
+mod dominance_approximate;
 mod evaluate;
 mod explain;
 mod following;

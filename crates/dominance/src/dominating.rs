@@ -17,6 +17,11 @@ pub trait Dominating: Send {
 
     /// Replaces the content of `top` with the answer, best first.
     fn top(&mut self, top: &mut Vec<Scored>);
+
+    /// Whether an answer may miss a row that belongs in it.
+    fn is_approximate(&self) -> bool {
+        false
+    }
 }
 
 /// A row and the number of rows that it dominates.
@@ -88,6 +93,10 @@ impl<M: Dominating> WindowSynopsis for ByDominance<M> {
         };
         answers.extend(self.top.iter().map(ranked));
         Ok(())
+    }
+
+    fn is_approximate(&self) -> bool {
+        self.method.is_approximate()
     }
 
     fn ranks_by(&self, rank: Rank) -> bool {

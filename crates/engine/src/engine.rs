@@ -22,6 +22,7 @@ pub struct Engine {
     pub(crate) schema: Schema,
     pub(crate) query: Query,
     pub(crate) components: Vec<(ComponentKind, String)>,
+    pub(crate) is_approximate: bool,
     pub(crate) scoring: Scoring,
     pub(crate) inquiry: Inquiry,
     pub(crate) max_gap: Option<MaxGap>,
@@ -196,6 +197,11 @@ impl Engine {
     /// The question that it answers.
     pub fn query(&self) -> Query {
         self.query
+    }
+
+    /// Whether its answers may miss a row, as [`approximate`](EngineBuilder::approximate) allows.
+    pub fn is_approximate(&self) -> bool {
+        self.is_approximate
     }
 
     /// The names of the components of one `kind` that are at work, chosen or by default.

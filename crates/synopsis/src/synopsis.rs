@@ -39,6 +39,11 @@ pub trait WindowSynopsis: Send {
         false
     }
 
+    /// Whether its answers may miss a row that belongs in them.
+    fn is_approximate(&self) -> bool {
+        false
+    }
+
     /// How many rows each of its pruners has ruled out; empty if it asks none.
     fn pruned(&self) -> &[u64] {
         &[]

@@ -11,6 +11,7 @@ use super::output::last_answers;
 
 /// The most answers that the summary lists.
 const LISTED: usize = 25;
+const APPROXIMATE: &str = "approximate: a better row may be missing, but each count is exact";
 
 pub(super) fn lines(
     job: &mut Job,
@@ -93,6 +94,7 @@ pub(super) fn columns(job: &Job) -> Vec<String> {
         ("resumed", resumed.unwrap_or_default()),
         ("format", if forms == ["CSV"] { String::new() } else { forms.join("; ") }),
         ("ranked by", score(job)),
+        ("answers", if job.engine.is_approximate() { APPROXIMATE } else { "" }.to_owned()),
         ("window", window(job)),
         ("not ranked", job.layout().passed_over()),
         ("time", job.layout().time().join(", ") + &read_as),

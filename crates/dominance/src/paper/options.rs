@@ -22,7 +22,8 @@ impl Default for GridOptions {
     }
 }
 
-/// The options of ADA. By default it is exact.
+/// The options of ADA. By default it is exact. The approximations may miss a row, but every
+/// score that they report is exact.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
@@ -35,13 +36,6 @@ pub struct AdaOptions {
     pub amsa: bool,
     /// TSA: lets events wait until a fifth of the window has turned over.
     pub tsa: bool,
-}
-
-impl AdaOptions {
-    /// Whether a row that belongs in the answer may be missed. Reported scores are exact even then.
-    pub fn is_approximate(&self) -> bool {
-        self.ahba.is_some() || self.amsa || self.tsa
-    }
 }
 
 impl Default for AdaOptions {

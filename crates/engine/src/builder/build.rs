@@ -23,7 +23,7 @@ impl EngineBuilder {
         self.check_numbers()?;
         let allowance = self.allowance()?;
         let assembly = self.assembly()?;
-        assembly.synopsis(self.query)?;
+        let is_approximate = assembly.synopsis(self.query)?.is_approximate();
         let (maker, windows) = (assembly.synopsis_maker(self.query), &self.windows);
         let scoring = self.scoring(&assembly)?;
         let (width, fingerprint) = (self.schema.width(), self.fingerprint(allowance.as_ref()));
@@ -31,6 +31,7 @@ impl EngineBuilder {
             schema: self.schema.clone(),
             query: self.query,
             components: assembly.into_names(),
+            is_approximate,
             scoring,
             inquiry: Inquiry::new(width),
             max_gap: windows.max_gap.map(MaxGap::new),
@@ -64,7 +65,7 @@ impl EngineBuilder {
     }
 
     fn assembly(&self) -> Result<Assembly<'_>, BuildError> {
-        Assembly::new(&self.registry, self.method.as_deref(), self.choices.clone())
+        Assembly::new(&self.registry, self.method.as_deref(), self.choices_in_effect()?)
     }
 
     fn scoring(&self, assembly: &Assembly<'_>) -> Result<Scoring, BuildError> {

@@ -1,3 +1,4 @@
+mod approximate;
 mod budget;
 mod build;
 mod dominance;
@@ -49,6 +50,7 @@ pub struct EngineBuilder {
     max_instances: usize,
     method: Option<String>,
     choices: Method,
+    approximations: Vec<String>,
     registry: Registry,
 }
 
@@ -83,6 +85,7 @@ impl EngineBuilder {
             max_instances: Self::DEFAULT_MAX_INSTANCES,
             method: None,
             choices: Method::default(),
+            approximations: Vec::new(),
             registry: Registry::new(),
         }
     }

@@ -19,6 +19,7 @@ use topk_ids_prune::Pruner;
 use topk_ids_synopsis::WindowSynopsis;
 
 pub(crate) use self::assembly::{Assembly, SynopsisMaker};
+pub(crate) use self::builtin::ADA;
 pub use self::method::Method;
 pub use self::options::Options;
 pub(crate) use self::setup::ImputerInputs;

@@ -95,6 +95,7 @@ impl Settings {
             index: self.index.or(config.index),
             pruners: list(self.pruners, config.pruners),
             synopsis: self.synopsis.or(config.synopsis),
+            approximate: list(self.approximate, config.approximate),
         }
     }
 

@@ -266,6 +266,10 @@ pub struct Settings {
     /// What works out the answer (default: lazy, or for dominance, bitmap); all give the same answers
     #[arg(long, value_name = "NAME", help_heading = "Algorithms")]
     pub synopsis: Option<String>,
+
+    /// Let --rank dominance miss some rows: any of ahba, amsa and tsa, as in 'ahba(epsilon: 0.01),amsa'
+    #[arg(long, value_name = "LIST", help_heading = "Algorithms")]
+    pub approximate: Vec<String>,
 }
 
 impl Settings {
@@ -361,6 +365,7 @@ impl Settings {
         builder = set(builder, EngineBuilder::method, self.method.clone());
         builder = set(builder, EngineBuilder::index, self.index.clone());
         builder = set(builder, EngineBuilder::synopsis, self.synopsis.clone());
+        builder = builder.approximate(&self.approximate);
         match &self.pruners[..] {
             [] => builder,
             [only] if only == NO_PRUNERS => builder.pruners([""; 0]),

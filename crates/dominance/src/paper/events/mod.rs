@@ -19,7 +19,7 @@ use super::{AdaOptions, GridOptions, MARGIN};
 use crate::{Dominating, Scored};
 
 /// A candidate costs about this many comparisons an arrival: one each for the row that comes and the
-/// row that goes, and two to be ranked.
+/// row that goes, and as much again to be corrected and ranked.
 const COST_OF_TRACKING: f64 = 4.0;
 
 /// The paper's event-based methods, over an adaptive grid.
@@ -221,7 +221,8 @@ impl Dominating for Events {
             self.take_due();
             self.examine_due();
         }
-        self.tracked.answer(answer, |released| {
+        self.tracked.answer(answer);
+        self.tracked.release(|released| {
             self.notes[released.slot.index()].set(released.score.value(), self.now);
             self.unscheduled.push(released.slot);
         });
@@ -229,5 +230,9 @@ impl Dominating for Events {
         if let Some(exclusion) = &mut self.exclusion {
             exclusion.follow(&self.cells, self.tracked.leaders());
         }
+    }
+
+    fn is_approximate(&self) -> bool {
+        self.sampler.is_some() || self.exclusion.is_some()
     }
 }
