@@ -196,7 +196,8 @@ fn the_dominance_sweep_grades_every_method_and_sets_it_beside_the_paper() {
 
     for line in results(&dir, "r") {
         assert_eq!([&line["rank"], &line["alpha"], &line["hole_rate"]], ["dominance", "", "0"]);
-        assert_eq!(line["within_bound"].is_empty(), line["method"] != "ada+ahba");
+        let has_bound = ["ada+ahba", "ada+ahba 5%"].contains(&&*line["method"]);
+        assert_eq!(line["within_bound"].is_empty(), !has_bound);
         let grades = [&line["accuracy"], &line["shortfall_max"]];
         match (&*line["sampled"], &*line["approximate"]) {
             ("true", _) => assert_eq!(grades, ["", ""]),
