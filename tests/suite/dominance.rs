@@ -122,7 +122,29 @@ fn a_flag_with_no_meaning_is_refused_with_the_reason() {
     dir.run(&format!("{RUN} --synopsis lazy")).fails(2, &["does not rank by dominance", "bitmap"]);
     dir.run("run log --synopsis bitmap").fails(2, &["does not rank by score", "lazy"]);
     dir.run(&format!("{RUN} --alert 'p(_,_)'")).fails(2, &["no probability"]);
+    dir.run("evaluate log --rank dominance").fails(2, &["by a score"]);
     dir.run("explain log --row 1 --rank dominance").fails(2, &["no probability"]);
+}
+
+#[test]
+fn computed_values_tie_as_their_decimals() {
+    let log =
+        "{\"a\":0.15}\n{\"a\":[[0.1,0.5],[0.2,0.5]]}\n{\"a\":0.3}\n{\"a\":0.30000000000000004}\n";
+    let flags = "--rank dominance --max-instances 1 --emit final --format jsonl";
+    let outcome = workdir().file("log", log).run(&format!("run log {flags}")).ok();
+    assert_eq!(outcome.answers("score")[0], [(1, 0.0), (2, 0.0), (3, 2.0), (4, 2.0)].into());
+}
+
+#[test]
+fn a_report_claims_no_probability() {
+    let dir = workdir().file("log", CARS);
+    dir.run(&format!("{RUN} --report page.html")).ok();
+    let page = dir.read("page.html");
+    assert!(
+        page.contains("top 2 rows, by dominance")
+            && !page.contains("<th>p</th>")
+            && !page.contains("probability p")
+    );
 }
 
 #[test]

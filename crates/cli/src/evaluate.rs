@@ -53,6 +53,11 @@ impl Evaluate {
             console.warnings()("--emit and --stats have no effect on evaluate");
         }
         let mut settings = self.settings.over_config(self.config.as_deref())?;
+        if settings.ranks_by_dominance() {
+            let problem =
+                "evaluate grades imputers by a score; replace --rank dominance with --scale zscore";
+            return Err(Error::usage(problem).into());
+        }
         settings.key = settings.key.or(settings.group_by.clone());
         let mut idle = settings.make_plain();
         idle.extend(settings.max_gap.take().map(|_| "--max-gap"));
@@ -100,6 +105,11 @@ impl Evaluate {
         }
         drop(bar);
 
+        if grades.is_empty() {
+            return Err(
+                Error::usage("no imputer could be graded; mend what the warnings name").into()
+            );
+        }
         grades.sort_by(|a, b| b.f_score.unwrap_or(0.0).total_cmp(&a.f_score.unwrap_or(0.0)));
         let format = settings.format.unwrap_or(if io::stdout().is_terminal() {
             Format::Table

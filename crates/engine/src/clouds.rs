@@ -1,7 +1,7 @@
 //! From the distributions of a row's cells to its possible points, to rank by dominance.
 
 use topk_ids_impute::Block;
-use topk_ids_model::Cloud;
+use topk_ids_model::{Cloud, decimal};
 
 use crate::scorer::{Scorer, Term};
 
@@ -36,10 +36,15 @@ pub(crate) fn cloud(
         };
         let offsets = match block {
             Block::Single { column, values, .. } => {
-                let values = values.reduce(max_instances);
+                let (range, mut values) = (values.range(), values.reduce(max_instances));
+                let is_binned = values.is_reduced();
+                if is_binned {
+                    let magnitude = range.low.abs().max(range.high.abs());
+                    values = values.map(|mean| decimal::round_computed(mean, magnitude));
+                }
                 let points =
                     values.instances().iter().map(|i| (offset(&[column], &[i.value]), i.p));
-                limit(points.collect(), values.is_reduced())
+                limit(points.collect(), is_binned)
             }
             Block::Joint { columns, outcomes, .. } => limit(
                 outcomes.iter().map(|(values, p)| (offset(&columns, values), *p)).collect(),

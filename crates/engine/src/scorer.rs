@@ -54,9 +54,10 @@ impl Term {
         self.factor * if self.is_absolute { offset.abs() } else { offset }
     }
 
-    /// The cell, turned so that more is better. Unlike a product, this rounds no two cells together.
+    /// The cell, turned so that more is better. It is rounded to its decimals, as a score is.
     #[inline]
     pub(crate) fn oriented(&self, cell: f64) -> f64 {
+        let cell = decimal::round(cell, cell.abs());
         self.factor.signum() * if self.is_absolute { cell.abs() } else { cell }
     }
 

@@ -152,6 +152,7 @@ pub(super) fn question(job: &Job) -> String {
     let each = job.layout().group().map(|group| format!(" of each {}", label(group)));
     let each = each.unwrap_or_default();
     match semantics {
+        _ if job.settings().ranks_by_dominance() => format!("{top}{each}, by dominance"),
         Semantics::PtK => format!("{top}{each}, p > {alpha}"),
         other => format!("{top}{each}, by {other}"),
     }

@@ -33,6 +33,7 @@ pub(super) fn lines(
         .collect();
     // Where most rows are unranked, that is why answers are short, and no flag here would help.
     let advice = lengths.advice(stats.rows).filter(|_| 2 * stats.rows_unranked <= stats.rows);
+    let is_eager = job.settings().ranks_by_dominance();
     let left_out = stats.imputer.get("columns_left_out").map_or(0, |&columns| columns as u64);
     let work = labelled([
         ("holes", holes(job, &stats)),
@@ -61,7 +62,10 @@ pub(super) fn lines(
             unless_zero(
                 stats.rows_reduced,
                 "row",
-                &format!("to {bins} instances, of those whose scores were needed"),
+                &format!(
+                    "to {bins} instances{}",
+                    if is_eager { "" } else { ", of those whose scores were needed" }
+                ),
             ),
         ),
         (

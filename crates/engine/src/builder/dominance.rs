@@ -47,7 +47,7 @@ impl EngineBuilder {
             (
                 "rank_keys",
                 self.windows.shape().rank_keys.is_some(),
-                "keys are ranked by their rows' sums; to compare each key's last row, keep one row per key",
+                "keys are ranked by their rows' sums; a per-key window of 1 compares each key's last row",
             ),
             (
                 "budget",

@@ -4,7 +4,7 @@ mod saved;
 
 use std::num::NonZeroU64;
 
-use topk_ids_model::{ComponentError, KeyId, Merit};
+use topk_ids_model::{ComponentError, KeyId, Merit, decimal};
 use topk_ids_synopsis::{Effect, Ranked, Slot, WindowSynopsis};
 use topk_ids_window::Window;
 
@@ -261,9 +261,9 @@ impl Ranking {
     }
 }
 
-/// Whole numbers stay whole, however large.
+/// Sums of probabilities are good to 1e-9, and the digits far below that are noise.
 fn rounded_count(rows: f64) -> f64 {
-    rows.trunc() + rounded(rows.fract())
+    decimal::round(rows, rows.max(10.0))
 }
 
 /// Digits past the 12th are rounding error, and would show a sure row as 0.9999999999999999.

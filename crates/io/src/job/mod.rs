@@ -137,7 +137,9 @@ impl Job {
             engine,
             settings: settings.clone(),
             survey,
-            gaps: Gaps::new(imputes && settings.max_gap.is_none()),
+            gaps: Gaps::new(
+                imputes && settings.max_gap.is_none() && !settings.ranks_by_dominance(),
+            ),
             lateness: Lateness::new(settings, is_naive),
             layout,
             stream,

@@ -61,7 +61,7 @@ pub struct Settings {
     )]
     pub window: Option<Length>,
 
-    /// What makes a row better: its score (the default), or dominance: how many rows it beats in every column
+    /// What makes a row better: its score (the default), or dominance: the count of rows that are worse in a column and better in none
     #[arg(long, value_name = "score|dominance", help_heading = "Question")]
     pub rank: Option<Rank>,
 

@@ -6,7 +6,7 @@ type Points = Vec<(Vec<f64>, f64)>;
 impl Cloud {
     /// With more than `bins` points, that many bins of equal mass at their means; else unchanged.
     ///
-    /// The mass is halved along each varying dimension in turn, so that all keep their spread.
+    /// The mass is halved along each varying dimension in turn, so the first log2(`bins`) keep some spread.
     #[must_use]
     pub fn reduce(self, bins: usize) -> Self {
         if self.chances().len() <= bins {

@@ -26,6 +26,8 @@ pub(super) struct Board {
 pub(super) struct Legend {
     question: String,
     has_slide: bool,
+    /// Under dominance an answer has no probability.
+    pub(super) is_count: bool,
     /// The names of these columns of the stream.
     pub(super) group: Option<String>,
     pub(super) key: Option<String>,
@@ -37,6 +39,7 @@ impl Legend {
         Self {
             question: question(job),
             has_slide: job.settings().slide.is_some(),
+            is_count: job.settings().ranks_by_dominance(),
             group: job.layout().group().map(label),
             key: job.layout().key().map(label),
             shown: label(&job.settings().show.join(" ")),

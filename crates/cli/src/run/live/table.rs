@@ -131,8 +131,8 @@ fn columns(entries: &[Entry<'_>], legend: &Legend) -> Vec<Column> {
         (Field::Row, Some("row")),
         (Field::Shown, Some(&*legend.shown)),
         (Field::Score, Some("score")),
-        (Field::P, Some("p")),
-        (Field::Bar, Some("")),
+        (Field::P, (!legend.is_count).then_some("p")),
+        (Field::Bar, (!legend.is_count).then_some("")),
         // These come and go with the holes, and so move no other column.
         (Field::Range, Some("range")),
         (Field::Imputed, Some("imputed")),

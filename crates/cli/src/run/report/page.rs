@@ -52,7 +52,7 @@ pub(super) fn render(report: &Report, job: &Job, stop: Option<&Stop>) -> Markup 
                     p.note { "Each chart shows the rows of all sources, in the order in which they came." }
                 }
                 @for trace in &report.traces { (trace_chart::render(trace, &axis)) }
-                h2 { "Who was in the answer, and how surely" }
+                h2 { "Who was in the answer" @if !job.settings().ranks_by_dominance() { ", and how surely" } }
                 (answers(report, job, &axis))
             }
         }
@@ -124,15 +124,18 @@ fn answers(report: &Report, job: &Job, axis: &Axis) -> Markup {
         let since = if job.resumed_at().is_some() { " since the restart" } else { "" };
         return html! { p { "No report" (since) " had a row in its answer." } };
     }
+    let has_p = !job.settings().ranks_by_dominance();
     html! {
         p.note {
-            "A block's shade is the probability p of being among the top " (job.engine.query().k)
-            ", and its height is how much of the lane was held. Point at one for its holder."
+            @if has_p {
+                "A block's shade is the probability p of being among the top " (job.engine.query().k) ", and its"
+            } @else { "A block's" }
+            " height is how much of the lane was held. Point at one for its holder."
             @if job.settings().slide.is_some() {
                 " An answer is drawn from the end of its window until the next report."
             }
         }
-        (lanes::legend())
+        @if has_p { (lanes::legend()) }
         @for (name, history) in &report.histories {
             section {
                 @if let Some(column) = job.layout().group() {

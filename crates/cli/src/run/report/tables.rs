@@ -15,12 +15,15 @@ pub(super) struct Headings {
     key: Option<String>,
     time: Option<&'static str>,
     shown: Option<String>,
+    /// Under dominance an answer has no probability, and no range.
+    has_p: bool,
 }
 
 impl Headings {
     pub(super) fn new(job: &Job) -> Self {
         let shown = &job.settings().show;
         Self {
+            has_p: !job.settings().ranks_by_dominance(),
             key: job.layout().key().map(label),
             time: (!job.layout().time().is_empty()).then_some("time"),
             shown: (!shown.is_empty()).then(|| label(&shown.join(" "))),
@@ -32,7 +35,7 @@ impl Headings {
             @if let Some(key) = &self.key { th { (key) } }
             @if let Some(time) = self.time { th { (time) } }
             @if let Some(shown) = &self.shown { th { (shown) } }
-            th.number { "row" } th.number { "score" } th { "range" } th { "imputed" }
+            th.number { "row" } th.number { "score" } @if self.has_p { th { "range" } } th { "imputed" }
         }
     }
 
@@ -43,7 +46,7 @@ impl Headings {
             @if self.shown.is_some() { td { (member.shown) } }
             td.number { (HumanCount(member.row)) }
             td.number { (significant(member.score, 6)) }
-            td { (member.range.map(span).unwrap_or_default()) }
+            @if self.has_p { td { (member.range.map(span).unwrap_or_default()) } }
             td.imputed { (member.imputed) }
         }
     }
@@ -52,16 +55,16 @@ impl Headings {
         html! {
             @if standing.places.is_empty() { p { "It is empty." } } @else {
                 div.wide { table.answer {
-                    thead { tr { th.number { "rank" } (self.of_member()) th { "p" } } }
+                    thead { tr { th.number { "rank" } (self.of_member()) @if self.has_p { th { "p" } } } }
                     tbody {
                         @for place in standing.places.iter().take(LISTED) {
                             tr {
                                 td.number { (place.rank) }
                                 (self.cells(&place.member))
-                                td.figures {
+                                @if self.has_p { td.figures {
                                     (probability(place.p))
                                     span.bar { span style={ "width:" ((100.0 * place.p).floor()) "%" } {} }
-                                }
+                                } }
                             }
                         }
                     }
@@ -76,14 +79,14 @@ impl Headings {
     pub(super) fn peaks(&self, peaks: &[Peak]) -> Markup {
         html! {
             div.wide { table.peaks {
-                thead { tr { (self.of_member()) th { "in the answer after rows" } th { "p" } } }
+                thead { tr { (self.of_member()) th { "in the answer after rows" } @if self.has_p { th { "p" } } } }
                 tbody {
                     @for Peak { member, first, last, p } in peaks {
                         @let [low, high] = [p.low, p.high].map(probability);
                         tr {
                             (self.cells(member))
                             td.figures { (HumanCount(*first)) "–" (HumanCount(*last)) }
-                            td.figures { (low) @if low != high { "–" (high) } }
+                            @if self.has_p { td.figures { (low) @if low != high { "–" (high) } } }
                         }
                     }
                 }
