@@ -13,12 +13,21 @@ pub(crate) fn seeded(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
 }
 
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Kind {
+    /// A window of so many rows, with an answer after each.
+    Plain,
+    /// A window in time, with equal times, late rows and silences.
+    Timed,
+    /// Rows that do not know when they will leave.
+    Churn,
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct Script {
     k: usize,
     window: usize,
-    /// Whether the window is a plain one of so many rows, with an answer after each.
-    is_plain: bool,
+    kind: Kind,
     /// Each row, and a die that decides what else happens.
     steps: Vec<(Cloud, u16)>,
 }
@@ -42,26 +51,16 @@ pub(crate) fn scripts(window: usize, rows: usize) -> impl Strategy<Value = Scrip
     let uncertain = prop::sample::select(&[0.0, 0.0, 0.02, 0.5][..]);
     let drift = prop::sample::select(&[0.0, 0.0, 1.0, -0.25][..]);
     (1..5_usize, levels, uncertain, drift).prop_flat_map(move |(dims, levels, uncertain, drift)| {
+        let kind = prop::sample::select(&[Kind::Plain, Kind::Timed, Kind::Churn][..]);
         let steps = vec((clouds(dims, levels, uncertain), any::<u16>()), rows / 2..rows);
-        (1..8_usize, window / 20..=window, any::<bool>(), steps).prop_map(
-            move |(k, window, is_plain, steps)| {
-                let moved = |(t, (cloud, die)): (u32, (Cloud, u16))| {
-                    let shift =
-                        |point: Vec<f64>| point.iter().map(|x| x + drift * f64::from(t)).collect();
-                    (
-                        Cloud::weighted(cloud.points().map(|(point, p)| (shift(point), p)))
-                            .unwrap(),
-                        die,
-                    )
-                };
-                Script {
-                    k,
-                    window: window.max(1),
-                    is_plain,
-                    steps: (0..).zip(steps).map(moved).collect(),
-                }
-            },
-        )
+        (1..8_usize, window / 20..=window, kind, steps).prop_map(move |(k, window, kind, steps)| {
+            let moved = |(t, (cloud, die)): (u32, (Cloud, u16))| {
+                let shift =
+                    |point: Vec<f64>| point.iter().map(|x| x + drift * f64::from(t)).collect();
+                (Cloud::weighted(cloud.points().map(|(point, p)| (shift(point), p))).unwrap(), die)
+            };
+            Script { k, window: window.max(1), kind, steps: (0..).zip(steps).map(moved).collect() }
+        })
     })
 }
 
@@ -76,23 +75,36 @@ pub(crate) fn assert_same<M: Dominating, T: Dominating>(
     method: impl Fn(usize) -> M,
     twin: impl Fn(usize) -> T,
 ) {
-    let Script { k, window, is_plain, .. } = *script;
-    let (mut method, mut twin) = (method(k), twin(k));
+    let (&Script { k, window, kind, .. }, mut now) = (script, 0);
+    let (mut method, mut twin, is_plain) = (method(k), twin(k), kind == Kind::Plain);
     let (mut live, mut free, mut found, mut expected) = (VecDeque::new(), vec![], vec![], vec![]);
     for (t, (cloud, die)) in (0_u64..).zip(&script.steps) {
         let die = if is_plain { 1 } else { usize::from(*die) };
-        let room = if die % (3 * window) == 0 { window / 3 } else { window - 1 };
-        while live.len() > room {
-            let slot = live.remove(if die % 3 == 0 { die % live.len() } else { 0 }).unwrap();
+        let is_silence = die % (3 * window) == 0;
+        now += if is_silence { 2 * window / 3 } else { die % 3 };
+        let room = if is_silence { window / 3 } else { window - 1 };
+        while let Some(at) = match kind {
+            Kind::Churn => {
+                (live.len() > room).then(|| if die % 3 == 0 { die % live.len() } else { 0 })
+            }
+            _ => live.front().filter(|&&(expiry, _)| expiry <= now).map(|_| 0),
+        } {
+            let (_, slot) = live.remove(at).unwrap();
             method.remove(slot);
             twin.remove(slot);
             free.push(slot);
         }
         let slot = free.pop().unwrap_or(Slot::new(live.len()));
+        let lateness = if kind == Kind::Timed && die % 7 == 0 { die % window } else { 0 };
         let (number, expiry) =
-            if is_plain { (t + 1, Some(t + 1 + window as u64)) } else { ((t ^ 3) + 1, None) };
-        let row = LiveRow::new(slot, number, Interval::ALL, expiry);
-        live.push_back(slot);
+            (if is_plain { t + 1 } else { (t ^ 3) + 1 }, now + window - lateness);
+        let row = LiveRow::new(
+            slot,
+            number,
+            Interval::ALL,
+            (kind != Kind::Churn).then_some(expiry as u64),
+        );
+        live.insert(live.partition_point(|&(other, _)| other <= expiry), (expiry, slot));
         method.insert(&row, cloud.clone());
         twin.insert(&row, cloud.clone());
         if die % 5 != 0 && (is_plain || t / 50 % 4 != 1) {
