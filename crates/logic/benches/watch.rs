@@ -21,6 +21,22 @@ const QUERIES: [&str; 11] = [
     "[time 1000] [rows 1 of bus by 2] sometime bus(X,P)",
 ];
 
+/// Each joins a current fact with a partition whose keys never stop coming.
+const ORDER_QUERIES: [&str; 3] = [
+    "paid(N) and [rows 1 of order by 1] sometime order(N,V)",
+    "[rows 1 of order by 1] sometime (order(N,V) and V > 4) and paid(N)",
+    "paid(N) and [time 1000] [rows 1 of order by 1] sometime order(N,V)",
+];
+
+/// One fact a time point: in turn an order with a new number, and the payment of one of the last 100.
+fn orders(count: i64) -> Vec<Fact> {
+    let fact = |time: i64| match time % 2 {
+        0 => Fact::new("order", [time / 2, time / 2 % 10].map(Value::from)),
+        _ => Fact::new("paid", [Value::from(time / 2 - time * 37 % 100)]),
+    };
+    (0..count).map(fact).collect()
+}
+
 /// One fact a time point: a tram or a bus, of 1,000 vehicles at 10 stops.
 fn traffic(count: u64) -> Vec<Fact> {
     let mut state = 1_u64;
@@ -64,15 +80,12 @@ fn monitored<'a>(
     })
 }
 
-fn main() {
-    let wanted = std::env::args().skip(1).find(|word| !word.starts_with("--")).unwrap_or_default();
-    let facts = traffic(1_000_000);
+fn compare(queries: &[&str], facts: &[Fact], wanted: &str) {
     let mut stream = Stream::default();
     (0..4000)
         .zip(facts.chunks(1))
         .for_each(|(time, facts)| stream.push(time, None, facts).unwrap());
-    println!("µs a fact: monitor at 10^4, 10^5 and 10^6 facts | direct | direct ÷ monitor | query");
-    for query in QUERIES.into_iter().filter(|query| query.contains(&wanted)) {
+    for query in queries.iter().filter(|query| query.contains(wanted)) {
         let program = Program::parse(query).unwrap();
         let output = program.outputs().next().unwrap();
         let direct = micros_each(200, || {
@@ -90,6 +103,13 @@ fn main() {
         }
         println!(" | {direct:8.1} | {:6.1} | {query}", direct / last);
     }
+}
+
+fn main() {
+    let wanted = std::env::args().skip(1).find(|word| !word.starts_with("--")).unwrap_or_default();
+    println!("µs a fact: monitor at 10^4, 10^5 and 10^6 facts | direct | direct ÷ monitor | query");
+    compare(&QUERIES, &traffic(1_000_000), &wanted);
+    compare(&ORDER_QUERIES, &orders(1_000_000), &wanted);
 
     println!("µs a point of 10 facts, 300,000 points one second apart | alert");
     // Every 100 points a key gives way to a new one, and five keys stay.

@@ -99,7 +99,13 @@ impl Compiler<'_> {
                     context.bound |= safety::variables_in(part);
                     node
                 };
-                Node::And(parts.iter().map(conjunct).collect())
+                let mut nodes: Vec<_> = parts.iter().map(conjunct).collect();
+                // A fact that names a key goes first, so that a partition lists that key alone.
+                let keys = parts.iter().fold(0, |set, part| set | key_variables(part));
+                nodes.sort_by_key(|node| {
+                    !matches!(node, Node::Fact { terms, .. } if safety::variables(terms) & keys != 0)
+                });
+                Node::And(nodes)
             }
             Formula::Or(parts) => {
                 Node::Or(parts.iter().map(|part| self.node(part, context)).collect())
@@ -130,7 +136,8 @@ impl Compiler<'_> {
                 } else {
                     Sight::Listed
                 };
-                Node::Rows { rows, original, inner: Box::new(self.node(inner, context)) }
+                let inner = Box::new(self.node(inner, context));
+                Node::Rows { rows, reads: inner.reads(), original, inner }
             }
         }
     }
@@ -160,7 +167,16 @@ impl Compiler<'_> {
                 self.plan.recordings.push(shares);
                 Rows::Recorded(self.plan.recordings.len() - 1)
             }
-            _ => Rows::Picked(shares),
+            _ if source.sight == Sight::Listed => Rows::Picked { shares, index: None },
+            _ => {
+                let indexes = &mut self.plan.indexes;
+                let index =
+                    indexes.iter().position(|known| *known == shares).unwrap_or_else(|| {
+                        indexes.push(shares.clone());
+                        indexes.len() - 1
+                    });
+                Rows::Picked { shares, index: Some(index) }
+            }
         }
     }
 
@@ -270,6 +286,23 @@ impl Compiler<'_> {
         });
         Some(Shortcut { signal, terms, is_negated })
     }
+}
+
+/// The variables that stand for keys in the windows with `by` inside `formula`.
+fn key_variables(formula: &Formula) -> Variables {
+    let mut keys = 0;
+    formula.walk(&mut |formula| {
+        let Formula::Window(Window { kind: WindowKind::Rows(quotas), .. }, inner) = formula else {
+            return;
+        };
+        inner.walk(&mut |formula| {
+            let Formula::Atom(atom) = formula else { return };
+            let own = quotas.iter().filter(|it| it.predicate.as_ref() == Some(&atom.predicate));
+            let positions = own.flat_map(|quota| &quota.by);
+            keys |= safety::variables(positions.filter_map(|&at| atom.arguments.get(at)));
+        });
+    });
+    keys
 }
 
 /// Takes from a conjunction the comparisons that read variables from outside it, and so keep it from

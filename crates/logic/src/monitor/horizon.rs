@@ -88,6 +88,11 @@ impl Stores {
                 self.mark(&clause.body, Earliest::on_whole_stream(next), &mut horizons);
             }
         }
+        for partition in self.indexes.iter_mut().flatten() {
+            if let Some(log) = partition.share.log {
+                partition.forget_before(horizons.logs[log]);
+            }
+        }
         for (log, horizon) in self.logs.iter_mut().zip(horizons.logs) {
             let stale = log.partition_point(|record| record.time < horizon);
             shed(log, stale);
@@ -127,20 +132,20 @@ impl Stores {
                     horizons,
                 );
             }
-            Node::Rows { rows, original, inner } => {
+            Node::Rows { rows, original, inner, .. } => {
                 let source = source(*original);
                 let start = source.is_whole.then(|| self.select(rows, self.whole(), now).1);
                 let from = start.flatten().unwrap_or(source.from);
                 match rows {
                     Rows::Last { log, .. } => lower(&mut horizons.logs[*log], from),
                     Rows::Recorded(index) => lower(&mut horizons.recordings[*index], now),
-                    Rows::Picked(shares) if !source.is_listed => {
+                    Rows::Picked { shares, .. } if !source.is_listed => {
                         shares
                             .iter()
                             .filter_map(|share| share.log)
                             .for_each(|log| lower(&mut horizons.logs[log], from));
                     }
-                    Rows::Picked(_) => {}
+                    Rows::Picked { .. } => {}
                 }
                 let is_listed = !matches!(rows, Rows::Last { .. });
                 self.mark(inner, Earliest { now, from, is_whole: false, is_listed }, horizons);

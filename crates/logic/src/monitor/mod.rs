@@ -6,22 +6,26 @@
 
 mod compile;
 mod horizon;
+mod partition;
 mod plan;
 mod quantify;
+mod saved;
 mod signal;
 mod solve;
 mod steady;
 mod store;
+#[cfg(test)]
+mod tests;
 mod view;
 
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
-use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
-use self::plan::{ALL_FACTS, Clause, Plan};
+use self::partition::Partition;
+use self::plan::{ALL_FACTS, Clause, Plan, Share};
 use self::steady::{Sweep, last_where};
-use self::store::{Record, Stores, Tuple};
+use self::store::{Record, Recording, Steps, Stores, Tuple};
 use crate::{Fact, MAX_TIME, OutOfOrder, Program, Time, Value};
 
 /// So many pushes share the work of finding what may be forgotten.
@@ -58,9 +62,13 @@ impl Monitor {
     /// A monitor before time point 0.
     pub fn new(program: &Program) -> Self {
         let plan = compile::compile(program);
+        let partitions = |shares: &Vec<Share>| shares.iter().map(Partition::new).collect();
+        let recording =
+            |shares| Recording { changes: Steps::default(), partitions: partitions(shares) };
         let stores = Stores {
             logs: vec![Vec::new(); plan.logs.len() + 1],
-            recordings: vec![Default::default(); plan.recordings.len()],
+            recordings: plan.recordings.iter().map(recording).collect(),
+            indexes: plan.indexes.iter().map(partitions).collect(),
             signals: vec![Default::default(); plan.signals.len()],
             ..Stores::default()
         };
@@ -144,13 +152,11 @@ impl Monitor {
         }
         records.reverse();
         stores.arrivals += facts.len() as u64;
-        for (shares, recording) in plan.recordings.iter().zip(&mut stores.recordings) {
-            if records.iter().any(|record| shares.iter().any(|share| share.log == Some(record.log)))
-            {
-                let before = recording.at(time).map_or(&[][..], |kept| &kept.records);
-                let candidates = [before, &records].concat();
-                recording.push(time, view::pick(shares, |_| &candidates));
-            }
+        for recording in &mut stores.recordings {
+            recording.admit(time, &records);
+        }
+        for partition in stores.indexes.iter_mut().flatten() {
+            partition.admit(&records);
         }
         if plan.counts_all_facts {
             stores.logs[ALL_FACTS].extend_from_slice(&records);
@@ -182,28 +188,5 @@ impl Stores {
         let is_steady =
             |to| clauses.iter().all(|clause| self.is_steady(&clause.body, sweep, (from, to)));
         (self.derive(clauses, from), last_where(from, limit, is_steady))
-    }
-}
-
-impl Serialize for Monitor {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        (self.program.text(), &self.stores, &self.next).serialize(serializer)
-    }
-}
-
-impl<'de> Deserialize<'de> for Monitor {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let (text, stores, next): (String, Stores, Vec<u64>) =
-            Deserialize::deserialize(deserializer)?;
-        let new = Self::new(&Program::parse(&text).map_err(de::Error::custom)?);
-        let shape =
-            |stores: &Stores| [stores.logs.len(), stores.recordings.len(), stores.signals.len()];
-        let counts = stores.signals.iter().map(|signal| signal.next).chain(next.iter().copied());
-        let are_in_range =
-            counts.chain([stores.length, stores.arrivals]).all(|count| count <= MAX_TIME + 1);
-        if shape(&stores) != shape(&new.stores) || next.len() != new.next.len() || !are_in_range {
-            return Err(de::Error::custom("the saved monitor does not fit its program"));
-        }
-        Ok(Self { stores, next, ..new })
     }
 }

@@ -18,6 +18,8 @@ pub(super) struct Plan {
     pub(super) reads_stamps: bool,
     /// The quotas of each [`Rows::Recorded`].
     pub(super) recordings: Vec<Vec<Share>>,
+    /// The quotas of each index of a [`Rows::Picked`].
+    pub(super) indexes: Vec<Vec<Share>>,
     /// What each signal records. It reads only the signals before it.
     pub(super) signals: Vec<Vec<Clause>>,
     pub(super) outputs: Vec<Vec<Clause>>,
@@ -56,6 +58,8 @@ pub(super) enum Node {
     },
     Rows {
         rows: Rows,
+        /// The atoms of `inner` that see its facts; `None` if a window in `inner` counts them.
+        reads: Option<Vec<Read>>,
         original: bool,
         inner: Box<Node>,
     },
@@ -108,17 +112,59 @@ pub(super) enum Rows {
     Last { log: usize, count: NonZeroU64 },
     /// A partition of the whole stream, kept up as facts arrive, so that no log reaches back to a silent key.
     Recorded(usize),
-    /// Any other: picked from the enclosing window.
-    Picked(Vec<Share>),
+    /// Any other: picked from the enclosing window. An index saves that, unless that is a partition too.
+    Picked { shares: Vec<Share>, index: Option<usize> },
+}
+
+/// An atom of the stream.
+#[derive(Debug)]
+pub(super) struct Read {
+    pub(super) log: usize,
+    pub(super) terms: Vec<Term>,
 }
 
 /// A quota.
-#[derive(Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(super) struct Share {
     pub(super) count: NonZeroU64,
     /// `None` if the enclosing window hides the predicate.
     pub(super) log: Option<usize>,
     pub(super) by: Vec<usize>,
+}
+
+impl Share {
+    pub(super) fn size(&self) -> usize {
+        self.count.get().try_into().unwrap_or(usize::MAX)
+    }
+}
+
+impl Node {
+    /// Whether it is `sometime` and an atom of the stream.
+    pub(super) fn is_sometime_fact(&self) -> bool {
+        let Self::Quantifier(quantifier) = self else { return false };
+        matches!(**quantifier, Quantifier { mode: Mode::Sometime, inner: Self::Fact { .. }, .. })
+    }
+
+    /// The atoms that see the facts of its window; `None` if a window in it counts those.
+    pub(super) fn reads(&self) -> Option<Vec<Read>> {
+        match self {
+            Self::Fact { log, terms } => Some(vec![Read { log: *log, terms: terms.clone() }]),
+            Self::Hidden
+            | Self::Signal { .. }
+            | Self::Compare(..)
+            | Self::Time { original: true, .. }
+            | Self::Rows { original: true, .. } => Some(Vec::new()),
+            Self::Rows { .. } => None,
+            Self::Not(inner) | Self::Time { inner, .. } => inner.reads(),
+            Self::Quantifier(quantifier) => quantifier.inner.reads(),
+            Self::And(parts) | Self::Or(parts) => {
+                parts.iter().try_fold(Vec::new(), |mut all, part| {
+                    all.extend(part.reads()?);
+                    Some(all)
+                })
+            }
+        }
+    }
 }
 
 impl Quantifier {

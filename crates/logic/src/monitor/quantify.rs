@@ -2,7 +2,7 @@
 
 use std::slice;
 
-use super::plan::{ALL_FACTS, Mode, Quantifier, Shortcut};
+use super::plan::{ALL_FACTS, Mode, Node, Quantifier, Shortcut};
 use super::solve::{Binding, bind, distinct, lookup, only_if};
 use super::steady::{Sweep, last_where};
 use super::store::Stores;
@@ -114,6 +114,12 @@ impl Stores {
             Some((shortcut, stretch)) => self.meeting(shortcut, stretch, given),
             None => Vec::new(),
         };
+        // An atom holds just where its facts are, so there are no stretches to find.
+        if let (Node::Fact { log, terms }, None) = (&quantifier.inner, interior) {
+            let matches = self.matches(*log, terms, view.sight, (view.from, view.to), given);
+            found.extend(matches.take(if quantifier.is_test { 1 } else { usize::MAX }));
+            return distinct(found);
+        }
         let mut stretches = self.stretches(quantifier, view, fringes);
         while (found.is_empty() || !quantifier.is_test)
             && let Some((time, _)) = stretches.next()

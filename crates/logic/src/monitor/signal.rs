@@ -85,8 +85,8 @@ impl Signal {
                 .ended
                 .partition_point(|run| run.1.to <= to.saturating_add(self.longest))
                 .max(first);
-            // Go by time or by binding, whichever has fewer to look at.
-            if self.lasting.len() + (end - first) <= self.runs.len() {
+            // Go by time or by binding, whichever is less work. What goes by time is yet to be sorted.
+            if 2 * (self.lasting.len() + (end - first)) <= self.runs.len() {
                 let lasting =
                     self.lasting.iter().map(|run| (&run.0, Run { from: run.1, to: u64::MAX }));
                 let ended = self.ended.range(first..end).map(|run| (&run.0, run.1));

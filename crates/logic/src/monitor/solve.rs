@@ -3,9 +3,9 @@
 use super::plan::{Clause, Node};
 use super::signal::Run;
 use super::store::Stores;
-use super::view::View;
+use super::view::{Selection, Sight, View};
 use crate::Value;
-use crate::syntax::Term;
+use crate::syntax::{Comparison, Term};
 
 /// A value, or none yet, for each variable of a rule.
 pub(super) type Binding = Vec<Option<Value>>;
@@ -28,18 +28,22 @@ pub(super) fn bind(terms: &[Term], values: &[Value], given: &Binding) -> Option<
     }
     let mut binding = given.clone();
     for (term, value) in pairs() {
-        if let Term::Variable(index) = *term
-            && binding[index].get_or_insert_with(|| value.clone()) != value
-        {
-            return None;
+        let Term::Variable(index) = *term else { continue };
+        match &binding[index] {
+            None => binding[index] = Some(value.clone()),
+            // The variable stands twice in `terms`.
+            Some(known) if given[index].is_none() && known != value => return None,
+            Some(_) => {}
         }
     }
     Some(binding)
 }
 
 pub(super) fn distinct<T: Ord>(mut items: Vec<T>) -> Vec<T> {
-    items.sort_unstable();
-    items.dedup();
+    if !items.is_sorted_by(|a, b| a < b) {
+        items.sort_unstable();
+        items.dedup();
+    }
     items
 }
 
@@ -47,19 +51,31 @@ pub(super) fn only_if(holds: bool, given: &Binding) -> Vec<Binding> {
     if holds { vec![given.clone()] } else { Vec::new() }
 }
 
+fn compares(left: &Term, sign: Comparison, right: &Term, given: &Binding) -> bool {
+    let values = lookup(left, given).zip(lookup(right, given));
+    values.is_some_and(|(left, right)| sign.holds(left, right))
+}
+
+fn project(head: &[Term], binding: Binding) -> Vec<Value> {
+    let is_in_place =
+        |(place, term): (usize, &Term)| matches!(*term, Term::Variable(index) if index == place);
+    if head.iter().enumerate().all(is_in_place) {
+        // This keeps the binding's allocation.
+        binding.into_iter().take(head.len()).map_while(|value| value).collect()
+    } else {
+        head.iter().filter_map(|term| lookup(term, &binding)).cloned().collect()
+    }
+}
+
 impl Stores {
     /// The sorted heads that `clauses` derive at `now`.
     pub(super) fn derive(&self, clauses: &[Clause], now: u64) -> Vec<Vec<Value>> {
         let mut heads = Vec::new();
         for Clause { head, body, variables } in clauses {
-            let project = |binding: Binding| {
-                head.iter().filter_map(|term| lookup(term, &binding)).cloned().collect()
-            };
-            heads.extend(
-                self.solve(body, self.whole(), now, &vec![None; *variables])
-                    .into_iter()
-                    .map(project),
-            );
+            let found = self.solve(body, self.whole(), now, &vec![None; *variables]);
+            let mut own: Vec<_> = found.into_iter().map(|binding| project(head, binding)).collect();
+            own.append(&mut heads);
+            heads = own;
         }
         distinct(heads)
     }
@@ -79,13 +95,7 @@ impl Stores {
                 Vec::new()
             }
             Node::Fact { log, terms } => {
-                let records = self
-                    .records(*log, view.sight, now, now)
-                    .iter()
-                    .filter(|record| record.is_in(*log));
-                distinct(
-                    records.filter_map(|record| bind(terms, &record.arguments, given)).collect(),
-                )
+                distinct(self.matches(*log, terms, view.sight, (now, now), given).collect())
             }
             Node::Signal { signal, terms, .. } => {
                 let mut found = Vec::new();
@@ -94,14 +104,9 @@ impl Stores {
                 });
                 distinct(found)
             }
-            Node::Compare(left, sign, right) => {
-                let values = lookup(left, given).zip(lookup(right, given));
-                only_if(values.is_some_and(|(left, right)| sign.holds(left, right)), given)
-            }
+            Node::Compare(left, sign, right) => only_if(compares(left, *sign, right, given), given),
             Node::Not(inner) => only_if(self.solve(inner, view, now, given).is_empty(), given),
-            Node::And(parts) => parts.iter().fold(vec![given.clone()], |found, part| {
-                found.iter().flat_map(|given| self.solve(part, view, now, given)).collect()
-            }),
+            Node::And(parts) => self.conjunction(parts, view, now, given),
             Node::Or(parts) => {
                 distinct(parts.iter().flat_map(|part| self.solve(part, view, now, given)).collect())
             }
@@ -112,17 +117,62 @@ impl Stores {
                     (from.max(self.start(*window, now)), to.min(self.end(*window, now)));
                 self.solve(inner, View { from, to, sight }, now, given)
             }
-            Node::Rows { rows, original, inner } => {
+            Node::Rows { rows, reads, original, inner } => {
                 let source = source(*original);
                 let (selection, start) = self.select(rows, source, now);
-                let view = View {
-                    from: start.unwrap_or(source.from),
-                    to: source.to.min(now),
-                    sight: selection.sight(),
+                let listed;
+                let sight = match &selection {
+                    Selection::Seen(sight) => *sight,
+                    Selection::Picked(records) => Sight::Listed(records),
+                    Selection::Cut(cut) => {
+                        if let Some([atom]) = reads.as_deref()
+                            && inner.is_sometime_fact()
+                        {
+                            return cut.matches(atom, given);
+                        }
+                        listed = cut.list_for(reads.as_deref(), given);
+                        Sight::Listed(&listed)
+                    }
                 };
-                self.solve(inner, view, now, given)
+                let (from, to) = (start.unwrap_or(source.from), source.to.min(now));
+                self.solve(inner, View { from, to, sight }, now, given)
             }
         }
+    }
+
+    fn conjunction(
+        &self,
+        parts: &[Node],
+        view: View<'_>,
+        now: u64,
+        given: &Binding,
+    ) -> Vec<Binding> {
+        let Some((first, others)) = parts.split_first() else { return vec![given.clone()] };
+        let mut found = self.solve(first, view, now, given);
+        for part in others {
+            found = match (part, &found[..]) {
+                (Node::Compare(left, sign, right), _) => {
+                    found.retain(|given| compares(left, *sign, right, given));
+                    found
+                }
+                (_, [given]) => self.solve(part, view, now, given),
+                _ => found.iter().flat_map(|given| self.solve(part, view, now, given)).collect(),
+            };
+        }
+        found
+    }
+
+    /// An extension of `given` for each fact from one time point to another that matches `terms`.
+    pub(super) fn matches<'a>(
+        &'a self,
+        log: usize,
+        terms: &'a [Term],
+        sight: Sight<'a>,
+        (from, to): (u64, u64),
+        given: &'a Binding,
+    ) -> impl Iterator<Item = Binding> {
+        let records = self.records(log, sight, from, to).iter().filter(move |it| it.is_in(log));
+        records.filter_map(|record| bind(terms, &record.arguments, given))
     }
 
     /// Visits the runs that [meet](super::signal::Signal::meeting) `span` and match `terms`.

@@ -2,9 +2,10 @@
 //!
 //! A proof may fail where the formula is in fact steady. That costs time, and never an answer.
 
+use super::partition::Cut;
 use super::plan::{Mode, Node, Quantifier, Rows};
 use super::store::Stores;
-use super::view::{Sight, View};
+use super::view::{Selection, Sight, View};
 
 /// The least and the greatest of some time points.
 type Range = (u64, u64);
@@ -30,12 +31,23 @@ pub(super) fn last_where(from: u64, limit: u64, test: impl Fn(u64) -> bool) -> u
 pub(super) struct Sweep<'a> {
     from: Range,
     to: Range,
-    sight: Sight<'a>,
+    facts: Facts<'a>,
+}
+
+/// A proof only asks where a window is silent, which a partition can tell without listing its keys.
+#[derive(Clone, Copy)]
+enum Facts<'a> {
+    Seen(Sight<'a>),
+    Cut(Cut<'a>),
 }
 
 impl<'a> Sweep<'a> {
     pub(super) fn of(view: View<'a>) -> Self {
-        Self { from: (view.from, view.from), to: (view.to, view.to), sight: view.sight }
+        Self {
+            from: (view.from, view.from),
+            to: (view.to, view.to),
+            facts: Facts::Seen(view.sight),
+        }
     }
 
     fn all_cover(self, (first, last): Range) -> bool {
@@ -105,23 +117,28 @@ impl Proof<'_> {
             }
             Node::Quantifier(quantifier) => self.quantifier(quantifier, sweep),
             Node::Time { window, original, inner } => {
-                let Sweep { from, to, sight } = source(*original);
+                let Sweep { from, to, facts } = source(*original);
                 let from = (
                     from.0.max(stores.start(*window, first)),
                     from.1.max(stores.start(*window, last)),
                 );
                 let to =
                     (to.0.min(stores.end(*window, first)), to.1.min(stores.end(*window, last)));
-                self.course(inner, Sweep { from, to, sight }, times)
+                self.course(inner, Sweep { from, to, facts }, times)
             }
-            Node::Rows { rows, original, inner } => {
+            Node::Rows { rows, original, inner, .. } => {
                 self.rows(rows, inner, source(*original), times)
             }
         }
     }
 
     fn is_silent(&self, log: usize, sweep: Sweep<'_>, (first, last): Range) -> bool {
-        !self.stores.records(log, sweep.sight, first, last).iter().any(|record| record.is_in(log))
+        match sweep.facts {
+            Facts::Seen(sight) => {
+                !self.stores.records(log, sight, first, last).iter().any(|it| it.is_in(log))
+            }
+            Facts::Cut(cut) => cut.is_silent(log, first, last),
+        }
     }
 
     fn junction(
@@ -150,6 +167,15 @@ impl Proof<'_> {
         source: Sweep<'_>,
         (first, last): Range,
     ) -> Course {
+        let listed;
+        let sight = match source.facts {
+            Facts::Seen(sight) => sight,
+            Facts::Cut(cut) => {
+                listed = cut.list();
+                Sight::Listed(&listed)
+            }
+        };
+        let source = Sweep { facts: Facts::Seen(sight), ..source };
         let (from, to) = (source.from, (source.to.0.min(first), source.to.1.min(last)));
         let is_still = |log| {
             self.is_silent(log, source, (to.0 + 1, to.1))
@@ -157,16 +183,25 @@ impl Proof<'_> {
         };
         let keeps_the_same = match rows {
             Rows::Last { log, .. } => is_still(*log),
-            Rows::Recorded(index) => self.stores.recordings[*index].is_constant(first, last),
-            Rows::Picked(shares) => shares.iter().filter_map(|share| share.log).all(is_still),
+            Rows::Recorded(index) => {
+                self.stores.recordings[*index].changes.is_constant(first, last)
+            }
+            Rows::Picked { shares, .. } => {
+                shares.iter().filter_map(|share| share.log).all(is_still)
+            }
         };
         if !keeps_the_same {
             return Course::Unknown;
         }
-        let earliest = View { from: from.0, to: to.0, sight: source.sight };
+        let earliest = View { from: from.0, to: to.0, sight };
         let (selection, start) = self.stores.select(rows, earliest, first);
         let from = start.map_or(from, |start| (start, start));
-        self.course(inner, Sweep { from, to, sight: selection.sight() }, (first, last))
+        let facts = match &selection {
+            Selection::Seen(sight) => Facts::Seen(*sight),
+            Selection::Picked(records) => Facts::Seen(Sight::Listed(records)),
+            Selection::Cut(cut) => Facts::Cut(*cut),
+        };
+        self.course(inner, Sweep { from, to, facts }, (first, last))
     }
 
     fn quantifier(&mut self, quantifier: &Quantifier, sweep: Sweep<'_>) -> Course {

@@ -7,10 +7,11 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use super::partition::{Cut, Partition, Reach};
 use super::signal::Signal;
 use crate::{Time, Value};
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Stores {
     /// How many time points there have been.
     pub(super) length: u64,
@@ -18,7 +19,9 @@ pub(super) struct Stores {
     /// How many facts there have been.
     pub(super) arrivals: u64,
     pub(super) logs: Vec<Vec<Record>>,
-    pub(super) recordings: Vec<Steps<Kept>>,
+    pub(super) recordings: Vec<Recording>,
+    /// The partitions of each of the plan's indexes. They forget what their logs do.
+    pub(super) indexes: Vec<Vec<Partition>>,
     pub(super) signals: Vec<Signal>,
     pub(super) clock: Steps<Time>,
 }
@@ -72,6 +75,34 @@ pub(super) struct Kept {
     pub(super) start: Option<u64>,
 }
 
+/// A partition window of the whole stream.
+#[derive(Clone, Debug)]
+pub(super) struct Recording {
+    pub(super) changes: Steps<()>,
+    pub(super) partitions: Vec<Partition>,
+}
+
+impl Recording {
+    pub(super) fn admit(&mut self, time: u64, records: &[Record]) {
+        let mut has_changed = false;
+        for partition in &mut self.partitions {
+            has_changed |= partition.admit(records);
+        }
+        if has_changed {
+            self.changes.push(time, ());
+        }
+    }
+
+    pub(super) fn at(&self, now: u64) -> Cut<'_> {
+        Cut { partitions: &self.partitions, reach: Reach { from: 0, since: 0, now } }
+    }
+
+    pub(super) fn forget_before(&mut self, time: u64) {
+        self.changes.forget_before(time);
+        self.partitions.iter_mut().for_each(|partition| partition.forget_displaced(time));
+    }
+}
+
 /// Removes the first `stale` items once they are half of all, which makes it constant work an item.
 pub(super) fn shed<T>(items: &mut Vec<T>, stale: usize) {
     if 2 * stale >= items.len() {
@@ -92,6 +123,15 @@ impl<T> Default for Steps<T> {
 impl<T> Steps<T> {
     pub(super) fn push(&mut self, time: u64, value: T) {
         self.0.push((time, value));
+    }
+
+    pub(super) fn values(&self) -> impl Iterator<Item = &T> {
+        self.0.iter().map(|step| &step.1)
+    }
+
+    /// The same steps, each with a value for its time point.
+    pub(super) fn map<U>(&self, value: impl Fn(u64) -> U) -> Steps<U> {
+        Steps(self.0.iter().map(|step| (step.0, value(step.0))).collect())
     }
 
     fn changes_until(&self, time: u64) -> usize {

@@ -1,10 +1,9 @@
 //! Cutting windows from the stores.
 
-use std::borrow::Cow;
-
 use rustc_hash::FxHashMap;
 use topk_ids_window::Window;
 
+use super::partition::{Cut, Reach};
 use super::plan::{ALL_FACTS, Edge, Rows, Share};
 use super::store::{Kept, Record, Stores};
 use crate::Time;
@@ -25,19 +24,11 @@ pub(super) enum Sight<'a> {
     Listed(&'a [Record]),
 }
 
-/// A [`Sight`] that may own its list.
+/// The facts that a `rows` window keeps.
 pub(super) enum Selection<'a> {
-    Since(u64),
-    Listed(Cow<'a, [Record]>),
-}
-
-impl Selection<'_> {
-    pub(super) fn sight(&self) -> Sight<'_> {
-        match self {
-            Self::Since(arrival) => Sight::Since(*arrival),
-            Self::Listed(records) => Sight::Listed(records),
-        }
-    }
+    Seen(Sight<'a>),
+    Picked(Vec<Record>),
+    Cut(Cut<'a>),
 }
 
 impl Record {
@@ -120,6 +111,19 @@ impl Stores {
         })
     }
 
+    /// A window by its index, unless that has moved on by more than `source` has facts to pick from.
+    fn indexed(&self, index: usize, source: View<'_>, now: u64) -> Option<Cut<'_>> {
+        let Sight::Since(since) = source.sight else { return None };
+        let (partitions, from, now) = (&self.indexes[index], source.from, now.min(source.to));
+        let is_near = partitions.iter().all(|partition| {
+            let (distance, log) = (partition.distance(now), partition.share.log);
+            distance == 0
+                || log
+                    .is_none_or(|log| distance <= self.records(log, source.sight, from, now).len())
+        });
+        is_near.then_some(Cut { partitions, reach: Reach { from, since, now } })
+    }
+
     /// What `rows` keeps of `source` at `now`, and when that starts, unless it starts with `source`.
     pub(super) fn select<'a>(
         &'a self,
@@ -131,34 +135,34 @@ impl Stores {
         match rows {
             Rows::Last { log, count } => {
                 let records = records(*log);
-                match (
-                    records.len().checked_sub(count.get().try_into().unwrap_or(usize::MAX)),
-                    source.sight,
-                ) {
-                    (Some(first), _) => {
-                        (Selection::Since(records[first].arrival), Some(records[first].time))
+                match records.len().checked_sub(count.get().try_into().unwrap_or(usize::MAX)) {
+                    Some(first) => {
+                        let Record { arrival, time, .. } = records[first];
+                        (Selection::Seen(Sight::Since(arrival)), Some(time))
                     }
-                    (None, Sight::Since(arrival)) => (Selection::Since(arrival), None),
-                    (None, Sight::Listed(records)) => (Selection::Listed(records.into()), None),
+                    None => (Selection::Seen(source.sight), None),
                 }
             }
-            Rows::Recorded(index) => match self.recordings[*index].at(now) {
-                Some(kept) => (Selection::Listed(Cow::Borrowed(&kept.records)), kept.start),
-                None => (Selection::Listed(Cow::default()), None),
-            },
-            Rows::Picked(shares) => {
+            Rows::Recorded(index) => {
+                let cut = self.recordings[*index].at(now);
+                (Selection::Cut(cut), cut.start())
+            }
+            Rows::Picked { shares, index } => {
+                if let Some(cut) = index.and_then(|index| self.indexed(index, source, now)) {
+                    return (Selection::Cut(cut), cut.start());
+                }
                 let kept = pick(shares, records);
-                (Selection::Listed(kept.records.into()), kept.start)
+                (Selection::Picked(kept.records), kept.start)
             }
         }
     }
 }
 
 /// Applies each share to the `records` that may be of its log.
-pub(super) fn pick<'a>(shares: &[Share], records: impl Fn(usize) -> &'a [Record]) -> Kept {
+fn pick<'a>(shares: &[Share], records: impl Fn(usize) -> &'a [Record]) -> Kept {
     let mut kept = Kept { records: Vec::new(), start: Some(u64::MAX) };
     for share in shares {
-        let count = share.count.get().try_into().unwrap_or(usize::MAX);
+        let count = share.size();
         let own = share
             .log
             .into_iter()

@@ -1,0 +1,94 @@
+//! A monitor as it is saved. Partitions are saved as lists of facts, or not at all where a log has those.
+
+use std::borrow::Cow;
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+
+use super::Monitor;
+use super::signal::Signal;
+use super::store::{Kept, Record, Recording, Steps, Stores};
+use crate::{MAX_TIME, Program, Time};
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "Stores")]
+struct Saved<'a> {
+    length: u64,
+    is_finished: bool,
+    arrivals: u64,
+    logs: Cow<'a, [Vec<Record>]>,
+    recordings: Vec<Steps<Kept>>,
+    signals: Cow<'a, [Signal]>,
+    clock: Cow<'a, Steps<Time>>,
+}
+
+impl Recording {
+    fn save(&self) -> Steps<Kept> {
+        self.changes.map(|time| {
+            let cut = self.at(time);
+            Kept { records: cut.list(), start: cut.start() }
+        })
+    }
+
+    fn restore(&mut self, saved: &Steps<Kept>) {
+        let mut records: Vec<_> = saved.values().flat_map(|kept| &kept.records).cloned().collect();
+        records.sort_by_key(|record| record.arrival);
+        records.dedup_by_key(|record| record.arrival);
+        for partition in &mut self.partitions {
+            partition.admit(&records);
+        }
+        self.changes = saved.map(|_| ());
+    }
+}
+
+impl Stores {
+    /// Fills new stores of the same shape.
+    fn restore(&mut self, saved: Saved<'_>) {
+        (self.length, self.is_finished, self.arrivals) =
+            (saved.length, saved.is_finished, saved.arrivals);
+        (self.logs, self.signals, self.clock) =
+            (saved.logs.into_owned(), saved.signals.into_owned(), saved.clock.into_owned());
+        for (recording, saved) in self.recordings.iter_mut().zip(&saved.recordings) {
+            recording.restore(saved);
+        }
+        for partition in self.indexes.iter_mut().flatten() {
+            if let Some(log) = partition.share.log {
+                partition.admit(&self.logs[log]);
+            }
+        }
+    }
+}
+
+impl Serialize for Monitor {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let stores = &self.stores;
+        let saved = Saved {
+            length: stores.length,
+            is_finished: stores.is_finished,
+            arrivals: stores.arrivals,
+            logs: Cow::Borrowed(&stores.logs),
+            recordings: stores.recordings.iter().map(Recording::save).collect(),
+            signals: Cow::Borrowed(&stores.signals),
+            clock: Cow::Borrowed(&stores.clock),
+        };
+        (self.program.text(), saved, &self.next).serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Monitor {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let (text, saved, next): (String, Saved<'_>, Vec<u64>) =
+            Deserialize::deserialize(deserializer)?;
+        let mut new = Self::new(&Program::parse(&text).map_err(de::Error::custom)?);
+        let Stores { logs, recordings, signals, .. } = &new.stores;
+        let fits = [saved.logs.len(), saved.recordings.len(), saved.signals.len(), next.len()]
+            == [logs.len(), recordings.len(), signals.len(), new.next.len()];
+        let counts = saved.signals.iter().map(|signal| signal.next).chain(next.iter().copied());
+        let are_in_range =
+            counts.chain([saved.length, saved.arrivals]).all(|count| count <= MAX_TIME + 1);
+        if !fits || !are_in_range {
+            return Err(de::Error::custom("the saved monitor does not fit its program"));
+        }
+        new.stores.restore(saved);
+        Ok(Self { next, ..new })
+    }
+}
