@@ -53,17 +53,17 @@ pub(super) fn legend() -> Markup {
     }
 }
 
-pub(super) fn by_rank(history: &History, axis: &Axis) -> Markup {
+pub(super) fn by_rank(history: &History, axis: &Axis, has_p: bool) -> Markup {
     let lanes = (1..).zip(&history.ranks).map(|(rank, lane)| (format!("rank {rank}"), lane));
-    chart("the answer by rank", &lanes.collect::<Vec<_>>(), axis, true)
+    chart("the answer by rank", &lanes.collect::<Vec<_>>(), axis, true, has_p)
 }
 
-pub(super) fn by_key(history: &History, axis: &Axis) -> Markup {
+pub(super) fn by_key(history: &History, axis: &Axis, has_p: bool) -> Markup {
     let name = |key: &str| if key.is_empty() { "(no key)" } else { key }.to_owned();
     let mut lanes: Vec<_> = history.keys.iter().map(|(key, lane)| (name(key), lane)).collect();
     lanes.sort_by_cached_key(|(_, lane)| Reverse(lane.held(axis.t)));
     lanes.extend(history.other_keys.iter().map(|lane| (OTHER_KEYS.to_owned(), lane)));
-    chart("the answer by key", &lanes, axis, false)
+    chart("the answer by key", &lanes, axis, false, has_p)
 }
 
 /// How many holders a lane had on average.
@@ -71,7 +71,13 @@ fn density(rows: &Range<u64>, tenure: &Tenure) -> f64 {
     tenure.held as f64 / (rows.end - rows.start) as f64
 }
 
-fn chart(name: &str, lanes: &[(String, &Lane)], axis: &Axis, is_by_rank: bool) -> Markup {
+fn chart(
+    name: &str,
+    lanes: &[(String, &Lane)],
+    axis: &Axis,
+    is_by_rank: bool,
+    has_p: bool,
+) -> Markup {
     // The many keys of the shared lane would flatten all the rest.
     let own = lanes.iter().filter(|(name, _)| name != OTHER_KEYS);
     let steps = own.flat_map(|(_, lane)| lane.up_to(axis.t));
@@ -82,7 +88,7 @@ fn chart(name: &str, lanes: &[(String, &Lane)], axis: &Axis, is_by_rank: bool) -
             g transform={ "translate(0 " (at as f64 * PITCH) ")" } {
                 text.end.name x=(LEFT - 8.0) y="13" { title { (name) } (fitted(name, LEFT - 12.0)) }
                 rect.lane x=(LEFT) width=(RIGHT - LEFT) height=(LANE_HEIGHT) {}
-                @for block in blocks(lane, axis, full, is_by_rank) { (block.render(axis, is_by_rank)) }
+                @for block in blocks(lane, axis, full, is_by_rank) { (block.render(axis, is_by_rank, has_p)) }
                 text x=(RIGHT + 8.0) y="13" { (percent(lane.held(axis.t), whole)) }
             }
         }
@@ -115,7 +121,7 @@ fn blocks(lane: &Lane, axis: &Axis, full: f64, is_by_rank: bool) -> Vec<Block> {
 }
 
 impl Block {
-    fn render(&self, axis: &Axis, is_by_rank: bool) -> Markup {
+    fn render(&self, axis: &Axis, is_by_rank: bool, has_p: bool) -> Markup {
         let Self { rows, look: Look { shade, is_imputed, height, .. }, tenure } = self;
         let Some(best) = &tenure.best else { return html! {} };
         let (x, width) = axis.place(rows);
@@ -128,7 +134,8 @@ impl Block {
             rect class={ (if *is_imputed { "i" } else { "o" }) (shade) }
                 x=(x) y=(LANE_HEIGHT - height) width=(width) height=(height) {
                 title {
-                    (rows_text(rows)) ": p " (probability(tenure.mean_p() + 1e-9))
+                    (rows_text(rows))
+                    @if has_p { ": p " (probability(tenure.mean_p() + 1e-9)) }
                     @if tenure.imputed > 0 { ", imputed " (percent(tenure.imputed, tenure.held)) }
                     "\nhighest: " (captions(best)[0])
                     @if !best.imputed.is_empty() { "\n" (best.imputed) }

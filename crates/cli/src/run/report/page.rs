@@ -148,15 +148,15 @@ fn answers(report: &Report, job: &Job, axis: &Axis) -> Markup {
 }
 
 fn one_group(history: &History, job: &Job, axis: &Axis) -> Markup {
-    let headings = Headings::new(job);
+    let (headings, has_p) = (Headings::new(job), !job.settings().ranks_by_dominance());
     html! {
         @if !history.keys.is_empty() {
             h3 { "By key " small { "with its share of all the places that were held" } }
-            (lanes::by_key(history, axis))
+            (lanes::by_key(history, axis, has_p))
         }
         @if !history.ranks.is_empty() {
             h3 { "By rank " small { "with the share of the stream in which it was held" } }
-            (lanes::by_rank(history, axis))
+            (lanes::by_rank(history, axis, has_p))
         }
         @if job.settings().rank_keys.is_none() {
             h3 { "The highest scores that were in the answer" }
