@@ -112,7 +112,7 @@ impl Churn {
                 ));
             }
             if arrival.read {
-                rows.answer_of(synopsis, semantics)?.compare(t, &expected)?;
+                rows.answer_of(synopsis, semantics, t % 2 == 0)?.compare(t, &expected)?;
                 answered |= !now.is_empty();
                 (members, may_differ) = (now, false);
             }
@@ -173,13 +173,16 @@ impl Rows {
             .collect()
     }
 
+    /// No row here is reported, so the members must have their probabilities too.
     fn answer_of(
         &mut self,
         synopsis: &mut dyn WindowSynopsis,
         semantics: Semantics,
+        as_members: bool,
     ) -> Result<Listing, String> {
         let (mut listed, mut listing) = (Vec::new(), Listing::default());
-        synopsis.answer(self, &mut listed).map_err(|error| error.to_string())?;
+        let ask = if as_members { WindowSynopsis::members } else { WindowSynopsis::answer };
+        ask(synopsis, self, &mut listed).map_err(|error| error.to_string())?;
         for ranked in listed {
             let row = self.0.get(&ranked.slot).ok_or("it listed a row that has left")?;
             if !listing.add(row.live.number, ranked.p, ranked.merit)

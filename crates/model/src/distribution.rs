@@ -34,7 +34,17 @@ impl Distribution {
 
     /// Each of `values` equally likely, or `None` if there are none.
     pub fn uniform(values: impl IntoIterator<Item = f64>) -> Option<Self> {
-        Self::weighted(values.into_iter().map(|value| (value, 1.0)))
+        // Integers sort several times faster than instances.
+        let mut keys: Vec<_> =
+            values.into_iter().map(|value| flip((value + 0.0).to_bits())).collect();
+        keys.sort_unstable();
+        let instance = |equal: &[u64]| Instance {
+            value: f64::from_bits(flip(equal[0])),
+            p: equal.len() as f64 / keys.len() as f64,
+        };
+        let mut instances = Vec::with_capacity(keys.len());
+        instances.extend(keys.chunk_by(u64::eq).map(instance));
+        (!instances.is_empty()).then_some(Self { instances, reduced: false })
     }
 
     /// Each `(value, weight)` likely in proportion to its weight, or `None` if no weight is above 0.
@@ -125,6 +135,12 @@ impl Distribution {
     }
 }
 
+/// Turns the bits of a float into an integer that falls as the float rises, and back.
+#[inline]
+fn flip(bits: u64) -> u64 {
+    bits ^ ((!bits as i64 >> 63) as u64 >> 1)
+}
+
 fn merge_equal_values(sorted: &mut Vec<Instance>) {
     sorted.dedup_by(|next, kept| {
         let equal = next.value == kept.value;
@@ -171,6 +187,12 @@ mod tests {
 
     proptest! {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+        #[test]
+        fn uniform_is_weighted_by_ones(values in prop::collection::vec(prop_oneof![Just(-0.0), Just(0.0), Just(1.5), -1e9..1e9], 0..40)) {
+            let ones = values.iter().map(|&value| (value, 1.0));
+            prop_assert_eq!(Distribution::uniform(values.iter().copied()), Distribution::weighted(ones));
+        }
 
         /// With every sample repeated once for each bin, bins are plain chunks.
         #[test]

@@ -14,6 +14,8 @@ pub struct Standing(u128);
 impl Standing {
     /// Below every score of every row.
     pub const LOWEST: Self = Self(0);
+    /// Above every score of every row.
+    pub const HIGHEST: Self = Self(u128::MAX);
 
     /// The standing of `score` when the row numbered `row` has it.
     #[inline]

@@ -71,6 +71,12 @@ pub trait LiveRows {
     /// The distribution of the row's score, if it has been resolved.
     fn resolved(&self, slot: Slot) -> Option<&Distribution>;
 
+    /// Whether the row was an answer when changes were last read.
+    fn is_reported(&self, slot: Slot) -> bool {
+        let _ = slot;
+        false
+    }
+
     /// The row's possible points in its ranked columns, to rank by dominance. Each call imputes the row.
     fn cloud(&mut self, slot: Slot) -> Cloud {
         let scores = self.resolve(slot).instances().iter().map(|it| (vec![it.value], it.p));

@@ -23,6 +23,16 @@ pub trait WindowSynopsis: Send {
         answers: &mut Vec<Ranked>,
     ) -> Result<(), ComponentError>;
 
+    /// Like [`answer`](Self::answer), when only the changes are wanted: the probability of a row that
+    /// [is reported](LiveRows::is_reported) already is not read.
+    fn members(
+        &mut self,
+        rows: &mut dyn LiveRows,
+        answers: &mut Vec<Ranked>,
+    ) -> Result<(), ComponentError> {
+        self.answer(rows, answers)
+    }
+
     /// Whether it can answer a query with this semantics. An engine refuses to be built if not.
     fn supports(&self, semantics: Semantics) -> bool {
         semantics == Semantics::PtK

@@ -17,7 +17,7 @@ struct Run {
 pub(super) fn of_each_rank(k: usize, steps: &[Step], sweep: &mut Sweep) -> Vec<Vec<(Slot, f64)>> {
     let mut runs: Vec<(Slot, Run)> = Vec::new();
     let mut run_of_slot: Vec<usize> = Vec::new();
-    sweep.run_with_laws(k, steps, |step, surely_above, exactly| {
+    sweep.run_with_laws(k, steps, &mut |step, surely_above, exactly| {
         if step.is_top() {
             *step.slot.entry(&mut run_of_slot) = runs.len();
             runs.push((step.slot, Run { skipped: surely_above, ..Run::default() }));

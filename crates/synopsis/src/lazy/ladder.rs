@@ -2,118 +2,179 @@ use std::cmp::Reverse;
 
 use topk_ids_model::{Distribution, Standing};
 
+use super::depth::Depth;
 use crate::step::Step;
-use crate::{Ranked, Slot};
+use crate::{LiveRows, Ranked, Slot};
 
-/// The rows that reach above the cut, and all their instances from high to low.
-#[derive(Default)]
+/// The rows that reach above the cut or nearly so, and their instances from high to low.
+///
+/// A removal only marks its row, so the steps stay as they were swept until the next [`tidy`](Self::tidy).
 pub(super) struct Ladder {
+    /// All instances down to `foot`, but for those in `added`.
     steps: Vec<Step>,
-    /// Whether rows were added since `steps` was sorted.
-    unsorted: bool,
-    /// Each row with the standing of its top instance.
-    rows: Vec<(Slot, Standing)>,
-    /// The top-k probability of the row in each slot, if it is on the ladder.
-    probabilities: Vec<Option<f64>>,
+    foot: Standing,
+    added: Vec<Step>,
+    rungs: Vec<Rung>,
+    /// For each slot, its row's place in `rungs`.
+    places: Vec<Option<u32>>,
+    has_removals: bool,
+    /// With more steps than this, it is worth seeing whether some can go.
+    crowd: usize,
+}
+
+/// A row on the ladder.
+#[derive(Clone, Copy)]
+pub(super) struct Rung {
+    pub(super) slot: Slot,
+    number: u64,
+    pub(super) top: Standing,
+    pub(super) bottom: Standing,
+    /// Its probability of being above the cut and in the top k.
+    pub(super) p: f64,
+}
+
+/// A standing, and the part of the ladder from the top to it.
+#[derive(Clone, Copy)]
+pub(super) struct Cut {
+    pub(super) standing: Standing,
+    pub(super) steps: usize,
+    /// Whether nothing under it can matter.
+    pub(super) is_full: bool,
+}
+
+impl Default for Ladder {
+    fn default() -> Self {
+        let (steps, added, rungs, places) = Default::default();
+        Self { steps, foot: Standing::LOWEST, added, rungs, places, has_removals: false, crowd: 0 }
+    }
 }
 
 impl Ladder {
+    /// Only after [`tidy`](Self::tidy), which clears away a removed row that had this `slot`.
     pub(super) fn add(&mut self, slot: Slot, number: u64, scores: &Distribution) {
-        self.steps.extend(Step::of_row(slot, number, scores));
-        self.unsorted = true;
-        self.rows.push((slot, Standing::new(scores.range().high, number)));
-        *slot.entry(&mut self.probabilities) = Some(0.0);
+        let steps = Step::of_row(slot, number, scores);
+        self.added.extend(steps.take_while(|step| step.standing >= self.foot));
+        let range = scores.range();
+        let [top, bottom] = [range.high, range.low].map(|score| Standing::new(score, number));
+        *slot.entry(&mut self.places) = Some(self.rungs.len() as u32);
+        self.rungs.push(Rung { slot, number, top, bottom, p: 0.0 });
     }
 
-    /// Returns the row's last probability.
-    pub(super) fn remove(&mut self, slot: Slot) -> f64 {
-        self.steps.retain(|step| step.slot != slot);
-        self.rows.retain(|row| row.0 != slot);
-        self.probabilities[slot.index()].take().expect("a row that is not dormant is on the ladder")
+    #[inline(never)]
+    pub(super) fn remove(&mut self, slot: Slot) -> Rung {
+        self.has_removals = true;
+        let place = self.places[slot.index()].take();
+        self.rungs[place.expect("a row that is not dormant is on the ladder") as usize]
     }
 
-    /// The highest standing that `k` rows all but surely reach, and the number of steps from the top
-    /// to it. If there is none above the `floor`, that is the cut.
-    pub(super) fn cut(&mut self, k: usize, floor: Standing) -> (Standing, usize) {
-        if std::mem::take(&mut self.unsorted) {
-            // The stable sort merges runs, and old steps and each new row are one.
-            self.steps.sort_by_key(|step| Reverse(step.standing));
+    pub(super) fn tidy(&mut self) {
+        if std::mem::take(&mut self.has_removals) {
+            self.steps.retain(|step| self.places[step.slot.index()].is_some());
+            self.rungs.retain(|rung| self.places[rung.slot.index()].is_some());
+            self.renumber();
         }
-        // Of the rows that are not surely above: how many are needed, and how many are expected.
-        let (mut needed, mut expected) = (k, 0.0);
-        let mut enough = enough_mass_for(needed);
-        for (passed, step) in (1..).zip(&self.steps) {
-            if step.standing < floor {
-                return (floor, passed - 1);
+    }
+
+    /// The cut at this `depth`, or else at the `floor`.
+    pub(super) fn cut(
+        &mut self,
+        k: usize,
+        depth: Depth,
+        floor: Standing,
+        rows: &dyn LiveRows,
+    ) -> Cut {
+        loop {
+            self.merge_added();
+            let counted = self.steps.partition_point(|step| step.standing >= floor);
+            if let Some((steps, is_full)) = depth.find(k, &self.steps[..counted]) {
+                return Cut { standing: self.steps[steps - 1].standing, steps, is_full };
             }
-            if step.is_bottom() {
-                needed -= 1;
-                expected -= step.before;
-                enough = enough_mass_for(needed);
-            } else {
-                expected += step.after - step.before;
+            if self.foot <= floor {
+                return Cut { standing: floor, steps: counted, is_full: true };
             }
-            if needed == 0 || expected >= enough {
-                return (step.standing, passed);
-            }
-        }
-        (floor, self.steps.len())
-    }
-
-    /// Removes each row that lies wholly under `cut`, and hands it over with its top standing.
-    pub(super) fn shed_below(&mut self, cut: Standing, mut shed: impl FnMut(Slot, Standing)) {
-        let rows = self.rows.len();
-        for (slot, top) in self.rows.extract_if(.., |row| row.1 < cut) {
-            self.probabilities[slot.index()] = None;
-            shed(slot, top);
-        }
-        if self.rows.len() < rows {
-            self.steps.retain(|step| self.probabilities[step.slot.index()].is_some());
+            self.extend_to_the_ground(rows);
         }
     }
 
-    /// In order once [`cut`](Self::cut) has been called.
-    pub(super) fn steps(&self) -> &[Step] {
-        &self.steps
+    fn renumber(&mut self) {
+        for (place, rung) in (0..).zip(&self.rungs) {
+            self.places[rung.slot.index()] = Some(place);
+        }
+    }
+
+    fn merge_added(&mut self) {
+        self.added.sort_unstable_by_key(|step| Reverse(step.standing));
+        let mut old = self.steps.len();
+        self.steps.extend_from_slice(&self.added);
+        while let Some(step) = self.added.pop() {
+            let lower = self.steps[..old].iter().rev();
+            let above = old - lower.take_while(|other| other.standing < step.standing).count();
+            let place = above + self.added.len();
+            self.steps.copy_within(above..old, place + 1);
+            (self.steps[place], old) = (step, above);
+        }
+    }
+
+    fn extend_to_the_ground(&mut self, rows: &dyn LiveRows) {
+        let foot = std::mem::replace(&mut self.foot, Standing::LOWEST);
+        for rung in self.rungs.iter().filter(|rung| rung.bottom < foot) {
+            let scores = rows.resolved(rung.slot).expect("a row on the ladder is resolved");
+            let steps = Step::of_row(rung.slot, rung.number, scores);
+            self.added.extend(steps.skip_while(|step| step.standing >= foot));
+        }
+    }
+
+    /// Drops the steps that lie well under the full cut, and hands over each row that is left with none.
+    /// The reserve lets some rows expire before the rest must be sorted in again.
+    pub(super) fn trim(&mut self, k: usize, cut: Cut, mut shed: impl FnMut(Slot, Standing)) {
+        let with_reserve = |steps: usize| steps + steps / 2 + 8;
+        if self.steps.len() <= with_reserve(cut.steps).max(self.crowd) {
+            self.crowd = self.crowd.min(2 * self.steps.len());
+            return;
+        }
+        let full =
+            if cut.is_full { Some((cut.steps, true)) } else { Depth::Full.find(k, &self.steps) };
+        let kept = full.map_or(self.steps.len(), |full| with_reserve(full.0));
+        self.crowd = kept + kept / 4;
+        let Some(last) = self.steps.get(kept) else { return };
+        let foot = last.standing;
+        self.foot = foot;
+        self.steps.truncate(self.steps.partition_point(|step| step.standing >= foot));
+        for rung in self.rungs.extract_if(.., |rung| rung.top < foot) {
+            self.places[rung.slot.index()] = None;
+            shed(rung.slot, rung.top);
+        }
+        self.renumber();
+    }
+
+    pub(super) fn steps_above(&self, cut: Cut) -> &[Step] {
+        &self.steps[..cut.steps]
     }
 
     /// Eq. 5, given each of the highest steps' chance of having fewer than `k` rows above it.
     pub(super) fn set_probabilities(&mut self, chances: &[f64]) {
+        self.rungs.iter_mut().for_each(|rung| rung.p = 0.0);
         for (step, chance) in self.steps.iter().zip(chances) {
-            let p = &mut self.probabilities[step.slot.index()];
-            let so_far = p.filter(|_| !step.is_top()).unwrap_or(0.0);
-            *p = Some(so_far + (step.after - step.before) * chance);
+            if let Some(place) = self.places[step.slot.index()] {
+                self.rungs[place as usize].p += step.p() * chance;
+            }
         }
     }
 
     /// The top-k probability of any live row: one that is not here has next to none.
     pub(super) fn probability(&self, slot: Slot) -> f64 {
-        self.probabilities.get(slot.index()).copied().flatten().unwrap_or(0.0)
+        let place = self.places.get(slot.index()).copied().flatten();
+        place.map_or(0.0, |place| self.rungs[place as usize].p)
     }
 
-    pub(super) fn probabilities(&self) -> impl Iterator<Item = Ranked> {
-        let ranked = |slot: Slot| Some(Ranked::new(slot, self.probabilities[slot.index()]?));
-        self.rows.iter().filter_map(move |row| ranked(row.0))
+    /// The rows that reach above the `cut`, provided that none of them has been removed since.
+    pub(super) fn rungs_above(&self, cut: Cut) -> impl Iterator<Item = &Rung> + Clone {
+        self.rungs.iter().filter(move |rung| rung.top >= cut.standing)
     }
 }
 
-/// If this many independent rows are expected above a standing, the chance that fewer than `needed`
-/// are is below 1e-12, by Chernoff's bound.
-fn enough_mass_for(needed: usize) -> f64 {
-    let needed = needed as f64;
-    needed + 7.5 * needed.sqrt() + 20.0
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_mass_at_the_cut_leaves_a_negligible_tail() {
-        for needed in (1..2000).chain([100_000, 10_000_000]) {
-            let (mean, most) = (enough_mass_for(needed), (needed - 1) as f64);
-            let log_bound = most - mean + most * (mean / most.max(1.0)).ln();
-            assert!(log_bound.exp() < 1e-12, "{needed} rows: {}", log_bound.exp());
-        }
+impl Rung {
+    pub(super) fn ranked(&self) -> Ranked {
+        Ranked::new(self.slot, self.p)
     }
 }

@@ -1,6 +1,6 @@
 use topk_ids_model::Query;
 
-/// Covers the instances under the cut, and rounding.
+/// Covers the instances under a full cut, and rounding.
 const ERROR: f64 = 1e-11;
 
 /// How much can come and go before any row's probability could cross `alpha`, or a rival's.
@@ -22,10 +22,15 @@ pub(super) struct Margin {
 impl Margin {
     pub(super) const SPENT: Self = Self { fall: 0.0, rise: 0.0, outsider: 0.0 };
 
-    /// The margin of a window whose rows above the cut have these probabilities.
-    pub(super) fn new(query: &Query, probabilities: impl Iterator<Item = f64>) -> Self {
-        let mut margin =
-            Self { fall: f64::INFINITY, rise: query.threshold() - ERROR, outsider: 0.0 };
+    /// The margin of a window whose rows have these probabilities above the cut. Whatever is, comes or
+    /// goes under it adds at most the `shortfall`.
+    pub(super) fn new(
+        query: &Query,
+        probabilities: impl Iterator<Item = f64>,
+        shortfall: f64,
+    ) -> Self {
+        let rise = query.threshold() - shortfall - ERROR;
+        let mut margin = Self { fall: f64::INFINITY, rise, outsider: 0.0 };
         for p in probabilities {
             if query.admits(p) {
                 margin.fall = margin.fall.min(p - query.threshold() - ERROR);

@@ -1,3 +1,4 @@
+mod depth;
 mod dormant;
 mod expected_rank;
 mod holders;
@@ -9,9 +10,10 @@ mod sweep;
 use topk_ids_model::{ComponentError, Merit, Query, Semantics, Standing};
 use topk_ids_prune::Pruners;
 
+use self::depth::Depth;
 use self::dormant::Dormant;
 use self::expected_rank::ExpectedRanks;
-use self::ladder::Ladder;
+use self::ladder::{Cut, Ladder, Rung};
 use self::margin::Margin;
 use self::pruning::Pruning;
 use self::sweep::Sweep;
@@ -31,6 +33,9 @@ use crate::{Effect, LiveRow, LiveRows, Ranked, Slot, WindowSynopsis};
 /// 3. Only then, or when asked for current probabilities, does it find the cut anew, best bound
 ///    first, and sweep the instances above it.
 ///
+/// Where only the [members](WindowSynopsis::members) are wanted, a *shallow* cut mostly settles them. It is
+/// lowered only for a row that is too near `alpha` to tell, or that enters and needs its exact probability.
+///
 /// It needs no pruners. Given some, it asks them about the rows above the cut that are no answers, and
 /// keeps no margin for those that they rule out.
 ///
@@ -42,12 +47,14 @@ pub struct Lazy {
     dormant: Dormant,
     ladder: Ladder,
     /// As of the last refresh, as are `sweep` and the probabilities in `ladder`.
-    cut: Standing,
+    cut: Cut,
     sweep: Sweep,
     margin: Margin,
     pruning: Pruning,
     /// Whether nothing has come or gone above the cut since the last refresh.
     fresh: bool,
+    /// How many rows have come above it.
+    arrivals: usize,
     /// What the last refresh chose, under the semantics that choose among the rows above the cut.
     chosen: Result<Vec<(Slot, Merit)>, ComponentError>,
     expected_ranks: Option<Box<ExpectedRanks>>,
@@ -60,11 +67,12 @@ impl Lazy {
             query,
             dormant: Dormant::default(),
             ladder: Ladder::default(),
-            cut: query.floor(),
+            cut: Cut { standing: query.floor(), steps: 0, is_full: true },
             sweep: Sweep::default(),
             margin: Margin::SPENT,
             pruning: Pruning::new(pruners),
             fresh: false,
+            arrivals: 0,
             chosen: Ok(Vec::new()),
             expected_ranks: (query.semantics == Semantics::ExpectedRank)
                 .then(|| Box::new(ExpectedRanks::new(query.k))),
@@ -73,68 +81,68 @@ impl Lazy {
 
     /// Learns as little of an arrival as will show it to be under the cut, and charges the margin
     /// if it is not. Returns its bound.
+    #[inline(never)]
     fn examine(&mut self, row: &LiveRow, rows: &mut dyn LiveRows) -> Standing {
         while let Some(bounds) = rows.tighten(row.slot) {
             let bound = Standing::new(bounds.high, row.number);
-            if bound < self.cut {
+            if bound < self.cut.standing {
                 return bound;
             }
         }
         let scores = rows.resolve(row.slot);
         let top = Standing::new(scores.range().high, row.number);
-        if top >= self.cut {
-            let chance = |score| self.sweep.chance_at(Standing::new(score, row.number));
-            let counted = scores.instances().iter().filter(|i| self.query.counts(i.value));
-            self.margin.arrival(counted.map(|i| i.p * chance(i.value)).sum());
-            self.fresh = false;
+        if top >= self.cut.standing {
+            let (steps, mut above, mut p) = (self.ladder.steps_above(self.cut), 0, 0.0);
+            for instance in scores.instances() {
+                let standing = Standing::new(instance.value, row.number);
+                if standing < self.cut.standing {
+                    break;
+                }
+                above += steps[above..].partition_point(|step| step.standing > standing);
+                p += instance.p * self.sweep.chance_under(above);
+            }
+            self.margin.arrival(p);
+            (self.fresh, self.arrivals) = (false, self.arrivals + 1);
         }
         top
     }
 
-    fn refresh(&mut self, rows: &mut dyn LiveRows) {
-        // Each round can only raise the cut. Doubling keeps the rounds few and wakes at most twice
-        // the rows that are needed.
-        let mut batch = 1;
-        let above_cut = loop {
-            let (cut, above_cut) = self.ladder.cut(self.query.k, self.query.floor());
-            self.cut = cut;
-            if (0..batch).take_while(|_| self.wake_best(rows)).count() == 0 {
-                break above_cut;
+    fn refresh(&mut self, depth: Depth, rows: &mut dyn LiveRows) {
+        self.ladder.tidy();
+        // The rows that came above the old cut are mostly all that the new one needs. Doubling keeps further
+        // rounds few, and wakes at most twice the rows that are needed.
+        let (k, arrivals, mut batch) = (self.query.k, std::mem::take(&mut self.arrivals), 1);
+        self.wake(arrivals, rows);
+        loop {
+            self.cut = self.ladder.cut(k, depth, self.query.floor(), rows);
+            if !self.wake(batch, rows) {
+                break;
             }
             batch *= 2;
-        };
-        self.ladder.shed_below(self.cut, |slot, top| self.dormant.insert(slot, top));
-        let (k, steps) = (self.query.k, &self.ladder.steps()[..above_cut]);
-        let mut holders = Vec::new();
+        }
+        self.ladder.trim(k, self.cut, |slot, top| self.dormant.insert(slot, top));
+        let (steps, mut holders) = (self.ladder.steps_above(self.cut), Vec::new());
         if self.query.semantics == Semantics::UKRanks {
             holders = holders::of_each_rank(k, steps, &mut self.sweep);
         } else {
             self.sweep.run(k, steps);
         }
         self.ladder.set_probabilities(self.sweep.chances());
-        self.margin = self.choose(above_cut, &holders, rows);
+        self.margin = self.choose(&holders, rows);
         self.fresh = true;
     }
 
     /// Settles the answer from a swept ladder, and returns its margin.
-    fn choose(
-        &mut self,
-        above_cut: usize,
-        holders: &[Vec<(Slot, f64)>],
-        rows: &dyn LiveRows,
-    ) -> Margin {
-        let k = self.query.k;
+    fn choose(&mut self, holders: &[Vec<(Slot, f64)>], rows: &dyn LiveRows) -> Margin {
+        let (k, rungs) = (self.query.k, self.ladder.rungs_above(self.cut));
         let choice = match self.query.semantics {
             Semantics::PtK => {
-                self.pruning.ask(&self.query, &self.ladder, rows);
-                return Margin::new(&self.query, self.candidates(rows).map(|row| row.p));
+                self.pruning.ask(&self.query, rungs, rows);
+                let probabilities = self.candidates(rows).map(|row| row.p);
+                return Margin::new(&self.query, probabilities, self.shortfall());
             }
-            Semantics::PkTopk => Ok(likeliest_rows(
-                k,
-                self.ladder.probabilities().map(|row| (row.slot, row.p)),
-                rows,
-            )),
-            Semantics::UTopk => likeliest_list(k, &self.ladder.steps()[..above_cut], rows),
+            Semantics::PkTopk => Ok(likeliest_rows(k, rungs.map(|row| (row.slot, row.p)), rows)),
+            Semantics::UTopk => likeliest_list(k, self.ladder.steps_above(self.cut), rows),
             Semantics::UKRanks => Ok(likeliest_holders(k, holders, rows)),
             _ => return Margin::SPENT,
         };
@@ -143,9 +151,14 @@ impl Lazy {
         margin
     }
 
+    /// Wakes at `most` so many rows, and returns whether there were any.
+    fn wake(&mut self, most: usize, rows: &mut dyn LiveRows) -> bool {
+        (0..most).take_while(|_| self.wake_best(rows)).count() > 0
+    }
+
     /// Moves the dormant row with the highest score to the ladder, if that score reaches the cut.
     fn wake_best(&mut self, rows: &mut dyn LiveRows) -> bool {
-        while let Some((slot, bound)) = self.dormant.best_from(self.cut) {
+        while let Some((slot, bound)) = self.dormant.best_from(self.cut.standing) {
             let number = rows.row(slot).number;
             if let Some(bounds) = rows.tighten(slot) {
                 self.dormant.insert(slot, Standing::new(bounds.high, number));
@@ -165,8 +178,35 @@ impl Lazy {
     }
 
     /// The rows above the cut that may yet be answers.
-    fn candidates(&self, rows: &dyn LiveRows) -> impl Iterator<Item = Ranked> {
-        self.ladder.probabilities().filter(|row| !self.pruning.has_ruled_out(row.slot, rows))
+    fn candidates(&self, rows: &dyn LiveRows) -> impl Iterator<Item = &Rung> {
+        self.ladder.rungs_above(self.cut).filter(|row| !self.pruning.has_ruled_out(row.slot, rows))
+    }
+
+    fn admitted(&self, rows: &dyn LiveRows) -> impl Iterator<Item = Ranked> {
+        self.candidates(rows).filter(|row| self.query.admits(row.p)).map(Rung::ranked)
+    }
+
+    /// At least the chance of fewer than `k` rows above the cut. The instances under it add no more than
+    /// that to any row's probability.
+    fn shortfall(&self) -> f64 {
+        if self.cut.is_full { 0.0 } else { self.sweep.chance_under(self.cut.steps) }
+    }
+
+    /// How far the cut must fall to settle which rows are answers, and the probabilities of the new ones.
+    fn unsettled_depth(&self, rows: &dyn LiveRows) -> Option<Depth> {
+        if self.cut.is_full {
+            return None;
+        }
+        let shortfall = self.shortfall();
+        if self.query.admits(shortfall) {
+            return Some(Depth::Full);
+        }
+        let is_unsettled = |row: &&Rung| {
+            let is_old_answer = self.query.admits(row.p) && rows.is_reported(row.slot);
+            row.bottom < self.cut.standing && self.query.admits(row.p + shortfall) && !is_old_answer
+        };
+        let unsettled = self.ladder.rungs_above(self.cut).filter(is_unsettled);
+        unsettled.map(|row| row.bottom).min().map(Depth::Shallow)
     }
 
     /// A tie leaves no margin at all, but holds for as long as nothing comes or goes above the cut.
@@ -182,7 +222,7 @@ impl Lazy {
 impl WindowSynopsis for Lazy {
     fn insert(&mut self, row: &LiveRow, rows: &mut dyn LiveRows) -> Effect {
         let mut bound = Standing::new(row.bounds.high, row.number);
-        if bound >= self.cut && !self.is_in_doubt() {
+        if bound >= self.cut.standing && !self.is_in_doubt() {
             bound = self.examine(row, rows);
         }
         self.dormant.insert(row.slot, bound);
@@ -195,8 +235,9 @@ impl WindowSynopsis for Lazy {
     fn remove(&mut self, slot: Slot, rows: &mut dyn LiveRows) -> Effect {
         // A dormant row above the cut arrived after the last refresh, and has been paid for.
         if !self.dormant.remove(slot) {
-            self.margin.expiry(self.ladder.remove(slot));
-            self.fresh = false;
+            let rung = self.ladder.remove(slot);
+            self.margin.expiry(rung.p);
+            self.fresh &= rung.top < self.cut.standing;
         }
         match &mut self.expected_ranks {
             None => self.effect(),
@@ -209,11 +250,11 @@ impl WindowSynopsis for Lazy {
         rows: &mut dyn LiveRows,
         answers: &mut Vec<Ranked>,
     ) -> Result<(), ComponentError> {
-        if !self.fresh {
-            self.refresh(rows);
+        if !(self.fresh && self.cut.is_full) {
+            self.refresh(Depth::Full, rows);
         }
         if self.query.semantics == Semantics::PtK {
-            answers.extend(self.candidates(rows).filter(|row| self.query.admits(row.p)));
+            answers.extend(self.admitted(rows));
             return Ok(());
         }
         if let Some(ranks) = &mut self.expected_ranks {
@@ -222,6 +263,24 @@ impl WindowSynopsis for Lazy {
         for &(slot, merit) in self.chosen.as_ref().map_err(Clone::clone)? {
             answers.push(Ranked::new(slot, self.ladder.probability(slot)).with_merit(merit));
         }
+        Ok(())
+    }
+
+    fn members(
+        &mut self,
+        rows: &mut dyn LiveRows,
+        answers: &mut Vec<Ranked>,
+    ) -> Result<(), ComponentError> {
+        if self.query.semantics != Semantics::PtK || self.pruning.is_on() {
+            return self.answer(rows, answers);
+        }
+        if !self.fresh {
+            self.refresh(Depth::SHALLOWEST, rows);
+        }
+        while let Some(depth) = self.unsettled_depth(rows) {
+            self.refresh(depth, rows);
+        }
+        answers.extend(self.admitted(rows));
         Ok(())
     }
 

@@ -1,7 +1,7 @@
 use topk_ids_model::Query;
 use topk_ids_prune::{Contender, Pruners, Rival};
 
-use super::ladder::Ladder;
+use super::ladder::Rung;
 use crate::{LiveRows, Slot};
 
 /// The rows on the ladder that pruners have ruled out.
@@ -21,17 +21,26 @@ impl Pruning {
         matches!(self.pruned_rows.get(slot.index()), Some(&Some(number)) if number == rows.row(slot).number)
     }
 
-    /// Asks about each row on the ladder that is no answer, with the others there as its rivals.
-    pub(super) fn ask(&mut self, query: &Query, ladder: &Ladder, rows: &dyn LiveRows) {
-        if self.pruners.is_empty() {
+    pub(super) fn is_on(&self) -> bool {
+        !self.pruners.is_empty()
+    }
+
+    /// Asks about each of the `rungs` that is no answer, with the others as its rivals.
+    pub(super) fn ask<'a>(
+        &mut self,
+        query: &Query,
+        rungs: impl Iterator<Item = &'a Rung> + Clone,
+        rows: &dyn LiveRows,
+    ) {
+        if !self.is_on() {
             return;
         }
         let seen = |slot| {
             let scores = rows.resolved(slot).expect("a row on the ladder is resolved");
             (rows.row(slot), Contender::new(rows.row(slot).number, scores.instances()))
         };
-        let all: Vec<_> = ladder.probabilities().map(|row| seen(row.slot)).collect();
-        for (ranked, (live, candidate)) in ladder.probabilities().zip(&all) {
+        let all: Vec<_> = rungs.clone().map(|row| seen(row.slot)).collect();
+        for (ranked, (live, candidate)) in rungs.zip(&all) {
             if query.admits(ranked.p) || self.has_ruled_out(live.slot, rows) {
                 continue;
             }

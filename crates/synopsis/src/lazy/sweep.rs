@@ -1,27 +1,40 @@
+use std::array;
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
-use topk_ids_model::Standing;
+use multiversion::multiversion;
 
 use crate::step::Step;
+
+/// Into how many parts a span of steps is cut. Their laws are worked out side by side, in vector lanes.
+const PARTS: usize = 8;
+
+/// One number for each part of a span.
+type Lanes = [f64; PARTS];
+
+/// [`Lanes`], and room for a write that starts at any of them.
+type Factor = [f64; 2 * PARTS];
 
 /// Finds, for each step above the cut, the chance that fewer than `k` other rows are above it.
 ///
 /// The number of rows above a step follows a Poisson-binomial law, with one factor for each other row.
-/// Dividing the step's own row out of a running product is unstable, so the sweep halves the ladder
-/// instead: a row with no step in a half has one factor all through it, which is multiplied in once.
+/// Dividing the step's own row out of a running product is unstable, so the sweep cuts the ladder into
+/// parts instead: a row with no step in a part has one factor all through it, which is multiplied in once.
 #[derive(Default)]
 pub(super) struct Sweep {
     k: usize,
     links: Vec<Link>,
     /// Each step's chance of having fewer than `k` other rows above it.
     chances: Vec<f64>,
-    /// Each step's standing, and at least the chance of fewer than `k` rows at or above it.
-    profile: Vec<(Standing, f64)>,
+    /// For each step, at least the chance of fewer than `k` rows at or above it.
+    openings: Vec<f64>,
     /// The steps before this one have at most `k` rows among them, so their chance is 1.
     first_contested: usize,
-    /// For each open call of `descend`, the chances of exactly 0, 1, ... of its outside rows being
+    /// For each open call of `descend`, the chances of exactly 0, 1, ... of each part's outside rows being
     /// above. Rows that surely are above are counted in [`Link::surely_above`] instead.
-    stack: Vec<f64>,
+    laws: Vec<Lanes>,
+    /// For each row of a span, its chance of being above each part. Scratch for `descend`.
+    factors: Vec<Factor>,
     /// For each slot, the latest step of its row. Scratch for `link`.
     latest: Vec<u32>,
 }
@@ -31,42 +44,39 @@ pub(super) struct Sweep {
 struct Link {
     /// One past the row's previous step, or 0.
     previous_end: u32,
-    /// The row's next step, or `u32::MAX`.
-    next: u32,
     /// The number of rows whose bottom instance is above this step; less than `k`.
     surely_above: u32,
+    /// Its row's place in [`Sweep::factors`].
+    factor: u32,
 }
+
+/// Is shown a step, the number of rows that are surely above it, and the chances that exactly 0, 1, ...
+/// more are.
+type Visit<'a> = dyn FnMut(&Step, usize, &[f64]) + 'a;
 
 impl Sweep {
     pub(super) fn run(&mut self, k: usize, steps: &[Step]) {
-        self.k = k;
-        self.link(steps);
-        self.sweep(steps, &mut |_, _, _| {});
+        self.link(k, steps);
+        self.sweep(steps, None);
     }
 
-    /// Also shows `visit` every step in turn, with the number of rows that are surely above it and the
-    /// chances that exactly 0, 1, ... more are.
-    pub(super) fn run_with_laws(
-        &mut self,
-        k: usize,
-        steps: &[Step],
-        mut visit: impl FnMut(&Step, usize, &[f64]),
-    ) {
-        self.k = k;
-        self.link(steps);
+    /// Also shows `visit` every step in turn.
+    pub(super) fn run_with_laws(&mut self, k: usize, steps: &[Step], visit: &mut Visit<'_>) {
+        self.link(k, steps);
         self.first_contested = 0;
-        self.sweep(steps, &mut visit);
+        self.sweep(steps, Some(visit));
     }
 
-    fn sweep(&mut self, steps: &[Step], visit: &mut impl FnMut(&Step, usize, &[f64])) {
-        self.chances.clear();
-        self.chances.resize(steps.len(), 1.0);
-        self.profile.clear();
-        self.profile.extend(steps.iter().map(|step| (step.standing, 1.0)));
-        self.stack.clear();
-        self.stack.push(1.0);
+    fn sweep(&mut self, steps: &[Step], visit: Option<&mut Visit<'_>>) {
+        for figures in [&mut self.chances, &mut self.openings] {
+            figures.clear();
+            figures.resize(steps.len(), 1.0);
+        }
         if self.first_contested < steps.len() {
-            self.descend(steps, 0..steps.len(), 0, visit);
+            self.laws.clear();
+            self.laws.push([1.0; PARTS]);
+            let part_bits = (steps.len() - 1).max(1).ilog(PARTS) * PARTS.ilog2();
+            self.descend(steps, 0..steps.len(), part_bits, 0, visit);
         }
     }
 
@@ -74,74 +84,58 @@ impl Sweep {
         &self.chances
     }
 
-    /// At least the chance that a new row at `standing` would be in the top k of the swept window.
-    pub(super) fn chance_at(&self, standing: Standing) -> f64 {
-        let above = self.profile.partition_point(|point| point.0 > standing);
-        above.checked_sub(1).map_or(1.0, |lowest| self.profile[lowest].1)
+    /// At least the chance that a new row would be in the top k, right under the highest `steps`.
+    pub(super) fn chance_under(&self, steps: usize) -> f64 {
+        steps.checked_sub(1).map_or(1.0, |lowest| self.openings[lowest])
     }
 
-    fn link(&mut self, steps: &[Step]) {
+    fn link(&mut self, k: usize, steps: &[Step]) {
+        self.k = k;
         self.links.clear();
-        self.first_contested = steps.len();
-        let (mut started, mut surely_above) = (0, 0);
-        for (at, step) in (0..).zip(steps) {
-            let previous = std::mem::replace(step.slot.entry(&mut self.latest), at);
-            let mut link = Link { previous_end: 0, next: u32::MAX, surely_above };
-            if step.is_top() {
-                if started == self.k {
-                    self.first_contested = at as usize;
-                }
-                started += 1;
-            } else {
-                self.links[previous as usize].next = at;
-                link.previous_end = previous + 1;
-            }
-            self.links.push(link);
+        let (mut started, mut uncontested, mut surely_above) = (0, 0, 0);
+        self.links.extend((1..).zip(steps).map(|(end, step)| {
+            let latest = std::mem::replace(step.slot.entry(&mut self.latest), end);
+            let previous_end = if step.is_top() { 0 } else { latest };
+            let link = Link { previous_end, surely_above, factor: 0 };
+            started += usize::from(step.is_top());
+            uncontested += usize::from(started <= k);
             surely_above += u32::from(step.is_bottom());
-        }
+            link
+        }));
+        self.first_contested = uncontested;
     }
 
-    /// The stack from `law` on holds the factors of all rows with no step in `span`.
+    /// Sweeps a `span` in parts of `1 << part_bits` steps. In every lane, `laws` from `law` on holds the
+    /// factors of all rows with no step in the span.
     fn descend(
         &mut self,
         steps: &[Step],
         span: Range<usize>,
+        part_bits: u32,
         law: usize,
-        visit: &mut impl FnMut(&Step, usize, &[f64]),
+        mut visit: Option<&mut Visit<'_>>,
     ) {
-        if span.len() == 1 {
-            let surely_above = self.links[span.start].surely_above as usize;
-            visit(&steps[span.start], surely_above, &self.stack[law..]);
-            return self.settle(&steps[span.start], span.start, law);
+        let (start, needed) = (span.start, self.needed_at(span.start));
+        let (own_steps, links) = (&steps[span.clone()], &mut self.links[span.clone()]);
+        let rows = find_factors(own_steps, links, start, part_bits, &mut self.factors);
+        multiply(&mut self.laws, law, needed, &self.factors[..rows]);
+        if part_bits == 0 {
+            if let Some(visit) = visit {
+                self.show(steps, span.clone(), law, visit);
+            }
+            return self.settle(steps, span, law);
         }
-        let middle = span.start.midpoint(span.end);
-        let inner = self.stack.len();
-        if self.first_contested < middle {
-            let needed = self.push_copy(law, span.start);
-            for (at, step) in (middle..).zip(&steps[middle..span.end]) {
-                if self.links[at].previous_end as usize <= span.start && !step.is_top() {
-                    self.multiply(inner, needed, step.before);
+        let inner = self.laws.len();
+        for (lane, first) in span.clone().step_by(1 << part_bits).enumerate() {
+            let part = first..span.end.min(first + (1 << part_bits));
+            if self.first_contested < part.end {
+                for term in (law..inner).take(self.needed_at(first)) {
+                    self.laws.push([self.laws[term][lane]; PARTS]);
                 }
-            }
-            self.descend(steps, span.start..middle, inner, visit);
-            self.stack.truncate(inner);
-        }
-        let needed = self.push_copy(law, middle);
-        for (at, step) in (span.start..).zip(&steps[span.start..middle]) {
-            if self.links[at].next as usize >= span.end && !step.is_bottom() {
-                self.multiply(inner, needed, step.after);
+                self.descend(steps, part, part_bits - PARTS.ilog2(), inner, visit.as_deref_mut());
+                self.laws.truncate(inner);
             }
         }
-        self.descend(steps, middle..span.end, inner, visit);
-        self.stack.truncate(inner);
-    }
-
-    /// Copies the top law as far as steps from `first` on can need it, and returns how far that is.
-    fn push_copy(&mut self, law: usize, first: usize) -> usize {
-        let needed = self.needed_at(first);
-        let terms = needed.min(self.stack.len() - law);
-        self.stack.extend_from_within(law..law + terms);
-        needed
     }
 
     /// How many more rows above the step would push it out of the top k.
@@ -149,25 +143,129 @@ impl Sweep {
         self.k - self.links[at].surely_above as usize
     }
 
-    /// Adds to the top law a row that is above with probability `p`.
-    #[inline]
-    fn multiply(&mut self, law: usize, needed: usize, p: f64) {
-        if self.stack.len() - law < needed {
-            self.stack.push(0.0);
-        }
-        let mut one_fewer = 0.0;
-        for exactly in &mut self.stack[law..] {
-            let old = *exactly;
-            *exactly = old * (1.0 - p) + one_fewer * p;
-            one_fewer = old;
+    fn show(&self, steps: &[Step], span: Range<usize>, law: usize, visit: &mut Visit<'_>) {
+        let mut exactly = Vec::new();
+        for (lane, at) in span.enumerate() {
+            exactly.clear();
+            exactly.extend(self.laws[law..].iter().take(self.needed_at(at)).map(|it| it[lane]));
+            visit(&steps[at], self.links[at].surely_above as usize, &exactly);
         }
     }
 
-    fn settle(&mut self, step: &Step, at: usize, law: usize) {
-        let exactly = &self.stack[law..];
-        let chance: f64 = exactly.iter().sum();
-        let one_place_left = exactly.get(self.needed_at(at) - 1).unwrap_or(&0.0);
-        self.chances[at] = chance;
-        self.profile[at].1 = (chance - one_place_left * step.after).max(0.0);
+    /// Takes the chances of a `span` of single steps from their laws, which it sums up in place.
+    fn settle(&mut self, steps: &[Step], span: Range<usize>, law: usize) {
+        let mut sum = [0.0; PARTS];
+        for term in &mut self.laws[law..] {
+            sum = array::from_fn(|lane| sum[lane] + term[lane]);
+            *term = sum;
+        }
+        let at_most = &self.laws[law..];
+        for (lane, at) in span.enumerate().filter(|step| step.1 >= self.first_contested) {
+            let fewer_than = |count: usize| match count.min(at_most.len()) {
+                0 => 0.0,
+                count => at_most[count - 1][lane],
+            };
+            let needed = self.k - self.links[at].surely_above as usize;
+            let (chance, with_a_place_to_spare) = (fewer_than(needed), fewer_than(needed - 1));
+            self.chances[at] = chance;
+            self.openings[at] = chance - (chance - with_a_place_to_spare) * steps[at].after;
+        }
+    }
+}
+
+/// Lists for each row of a span its chance of being above each part, and returns the number of rows. The
+/// chance is 0 in the parts where the row has a step, and where it is surely above.
+#[multiversion(targets("x86_64+avx2"))]
+fn find_factors(
+    steps: &[Step],
+    links: &mut [Link],
+    start: usize,
+    part_bits: u32,
+    factors: &mut Vec<Factor>,
+) -> usize {
+    let mut rows = 0;
+    for (at, step) in steps.iter().enumerate() {
+        if factors.len() <= rows + 1 {
+            factors.resize(2 * rows + 2, [0.0; 2 * PARTS]);
+        }
+        // Whether a step is its row's first cannot be predicted. If it is not, this fills a spare place.
+        factors[rows][..PARTS].fill(step.before);
+        let previous = (links[at].previous_end as usize).wrapping_sub(start + 1);
+        let is_first = previous >= at;
+        let row = select_unpredictable(is_first, rows as u32, links[previous.min(at)].factor);
+        rows += usize::from(is_first);
+        links[at].factor = row;
+
+        let (factor, part) = (&mut factors[row as usize], (at >> part_bits) % PARTS);
+        factor[part + 1..][..PARTS].fill(if step.is_bottom() { 0.0 } else { step.after });
+        factor[part] = 0.0;
+    }
+    rows
+}
+
+/// The Poisson-binomial recurrence: adds rows to the `laws` from `law` on, which keep `needed` terms.
+#[multiversion(targets("x86_64+avx512f+avx512vbmi2", "x86_64+avx2"))]
+fn multiply(laws: &mut Vec<Lanes>, law: usize, needed: usize, factors: &[Factor]) {
+    for factor in factors {
+        let above: Lanes = array::from_fn(|lane| factor[lane]);
+        if above.iter().fold(0, |bits, chance| bits | chance.to_bits()) == 0 {
+            continue;
+        }
+        if laws.len() - law < needed {
+            laws.push([0.0; PARTS]);
+        }
+        let below = above.map(|chance| 1.0 - chance);
+        let mut one_fewer = [0.0; PARTS];
+        for exactly in &mut laws[law..] {
+            let old = *exactly;
+            *exactly =
+                array::from_fn(|lane| old[lane] * below[lane] + one_fewer[lane] * above[lane]);
+            one_fewer = old;
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::cmp::Reverse;
+
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+    use topk_ids_model::Distribution;
+
+    use super::*;
+    use crate::Slot;
+    use crate::poisson_binomial::chance_of_fewer_than;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 64, rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+        #[test]
+        fn each_chance_is_that_of_the_plain_recurrence(
+            rows in prop::collection::vec(prop::collection::vec(0..100, 1..40), 1..40),
+            k in 1_usize..30,
+        ) {
+            let mut steps = Vec::new();
+            for (at, scores) in rows.iter().enumerate() {
+                let scores = Distribution::uniform(scores.iter().map(|&it| f64::from(it))).unwrap();
+                steps.extend(Step::of_row(Slot::new(at), at as u64, &scores));
+            }
+            steps.sort_by_key(|step| Reverse(step.standing));
+            let kth_bottom = (1..).zip(&steps).filter(|step| step.1.is_bottom()).nth(k - 1);
+            steps.truncate(kth_bottom.map_or(usize::MAX, |step| step.0));
+            let mut sweep = Sweep::default();
+            sweep.run(k, &steps);
+
+            let mut above = vec![0.0; rows.len()];
+            for (at, step) in steps.iter().enumerate() {
+                above[step.slot.index()] = 0.0;
+                let chance = chance_of_fewer_than(k, above.iter().copied());
+                prop_assert!((sweep.chances()[at] - chance).abs() < 1e-13);
+                above[step.slot.index()] = step.after;
+                let opening = chance_of_fewer_than(k, above.iter().copied());
+                let excess = sweep.chance_under(at + 1) - opening;
+                prop_assert!(excess > -1e-13 && (excess < 1e-13 || at < sweep.first_contested));
+            }
+        }
     }
 }
