@@ -7,6 +7,7 @@ mod clustered;
 mod equivalence;
 mod index;
 mod kd;
+mod outline;
 mod points;
 mod projection;
 mod r_star;

@@ -1,7 +1,8 @@
 use std::ops::Range;
 
-use topk_ids_model::Interval;
+use topk_ids_model::{Interval, Standing};
 
+use crate::outline::Outline;
 use crate::projection::by_selectivity;
 use crate::{Points, RepositoryIndex, Summary};
 
@@ -23,12 +24,14 @@ pub struct Sorted {
     /// The range of the values in each block of entries.
     block_values: Vec<Interval>,
     directory: Directory,
+    /// Only with one axis.
+    outline: Option<Outline>,
 }
 
 impl Sorted {
     /// Sorts the `points`.
     pub fn new(points: Points) -> Self {
-        let axis = by_selectivity(&points)[0].axis;
+        let axis = if points.axes() == 1 { 0 } else { by_selectivity(&points)[0].axis };
         let positions = order_along(&points, axis);
         let mut sorted = Points::new(points.reach().to_vec());
         let mut entries = Vec::with_capacity(positions.len());
@@ -39,6 +42,11 @@ impl Sorted {
         }
         Self {
             axis,
+            outline: if let &[reach] = points.reach() {
+                Outline::new(&entries, reach)
+            } else {
+                None
+            },
             points: sorted,
             positions,
             block_values: entries.chunks(BLOCK).map(values_of).collect(),
@@ -67,10 +75,15 @@ impl RepositoryIndex for Sorted {
         }
     }
 
-    /// With one axis the run is the box, so the first summary is exact. With more, a run says
+    /// With one axis the run is the box, so the summary after the outline's is exact. With more, a run says
     /// nothing of whether the box is occupied.
     fn summarise(&self, sides: &[Interval], depth: u32) -> Option<Summary> {
-        let (&[side], 0) = (sides, depth) else { return None };
+        let &[side] = sides else { return None };
+        match (&self.outline, depth) {
+            (Some(outline), 0) => return Some(outline.summarise(side)),
+            (Some(_), 1) | (None, 0) => {}
+            _ => return None,
+        }
         let run = self.run(side);
         let blocks = run.start.div_ceil(BLOCK)..run.end / BLOCK;
         let values = if blocks.is_empty() {
@@ -91,9 +104,13 @@ fn values_of(entries: &[(f64, f64)]) -> Interval {
 }
 
 fn order_along(points: &Points, axis: usize) -> Vec<u32> {
-    let mut order: Vec<u32> = points.positions().collect();
-    order.sort_by(|&a, &b| points.coordinates(a)[axis].total_cmp(&points.coordinates(b)[axis]));
-    order
+    // With its key beside it, a position is sorted with no cache miss.
+    let keyed = |position: u32| {
+        (Standing::new(points.coordinates(position)[axis], position.into()), position)
+    };
+    let mut order: Vec<_> = points.positions().map(keyed).collect();
+    order.sort_unstable_by_key(|entry| entry.0);
+    order.into_iter().map(|entry| entry.1).collect()
 }
 
 /// Where the entries of each equal-width cell start.
