@@ -127,6 +127,9 @@ impl Trial {
     }
 
     fn check_late(&self, held: &Held) -> Result<(), String> {
+        if self.imputer.freeze().is_some_and(|frozen| frozen.impute(&held.row()) != held.at_once) {
+            return Err("the copy that `freeze` gives does not impute it as on arrival".to_owned());
+        }
         let late = self.imputer.impute(&held.row());
         if late != held.at_once {
             return Err(format!(

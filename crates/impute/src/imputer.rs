@@ -30,6 +30,15 @@ pub trait Imputer: Send + Sync {
         false
     }
 
+    /// A copy that can [`impute`](Self::impute) and [`tighten`](Self::tighten) the rows so far, and is asked
+    /// nothing else. An imputer must give one always, or never.
+    ///
+    /// With it an engine ranks these rows while later ones arrive on another thread. That pays where
+    /// `arrive` is slow, and a copy every few hundred rows is not.
+    fn freeze(&self) -> Option<Box<dyn Imputer>> {
+        None
+    }
+
     /// Is shown, now and then, the memos of all rows that may still be imputed or explained.
     /// Whatever none of them refers to can be freed.
     fn retain(&mut self, memos: &mut dyn Iterator<Item = &[f64]>) {

@@ -1,4 +1,5 @@
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use topk_ids_model::{Distribution, Interval, decimal};
@@ -53,10 +54,10 @@ impl Sample {
 }
 
 /// Frozen distributions of samples. A memo names one, which fixes its row's distribution.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Snapshots {
     max_instances: usize,
-    by_id: BTreeMap<u64, Distribution>,
+    by_id: BTreeMap<u64, Arc<Distribution>>,
     next_id: u64,
 }
 
@@ -82,7 +83,7 @@ impl Snapshots {
             range: changes.range(),
             expiry: sample.recorded + sample.snapshot_life(),
         };
-        self.by_id.insert(taken.id, changes);
+        self.by_id.insert(taken.id, Arc::new(changes));
         self.next_id += 1;
         taken
     }

@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use multiversion::multiversion;
 use topk_ids_model::{Distribution, Interval};
 
 use crate::Block;
@@ -43,7 +44,8 @@ pub(crate) fn block(holes: &[Hole<'_>], covariance: impl Fn(usize, usize) -> f64
     if let [(column, prediction, errors)] = holes {
         return Block::single(*column, errors.map(|error| prediction.value(error)));
     }
-    let mut outcomes = vec![(Vec::with_capacity(holes.len()), 1.0); OUTCOMES];
+    let mut outcomes =
+        Vec::from_iter((0..OUTCOMES).map(|_| (Vec::with_capacity(holes.len()), 1.0)));
     // The rows of a Cholesky factor.
     let mut factor: Vec<Vec<f64>> = Vec::new();
     for (i, (_, prediction, errors)) in holes.iter().enumerate() {
@@ -59,14 +61,27 @@ pub(crate) fn block(holes: &[Hole<'_>], covariance: impl Fn(usize, usize) -> f64
             .iter()
             .zip(&*DRAWS)
             .for_each(|(&loading, draws)| add_scaled(&mut scores, loading, draws));
-        let mut order: [usize; OUTCOMES] = std::array::from_fn(|outcome| outcome);
-        order.sort_by(|&a, &b| scores[b].total_cmp(&scores[a]));
-        for (outcome, error) in order.into_iter().zip(quantiles(errors)) {
-            outcomes[outcome].0.push(prediction.value(error));
+        let mut quantiles = quantiles(errors);
+        let values: [f64; OUTCOMES] =
+            std::array::from_fn(|_| prediction.value(quantiles.next().unwrap_or(0.0)));
+        for (outcome, rank) in outcomes.iter_mut().zip(ranks(&scores)) {
+            outcome.0.push(values[rank]);
         }
         factor.push(loadings);
     }
     Block::joint(holes.iter().map(|hole| hole.0).collect(), outcomes)
+}
+
+/// For each score, how many are higher, or equal and earlier. To count so few is faster than to sort them.
+#[multiversion(targets("x86_64+avx2"))]
+fn ranks(scores: &[f64; OUTCOMES]) -> [usize; OUTCOMES] {
+    let (mut ranks, mut equals) = ([0; OUTCOMES], [0; OUTCOMES]);
+    for (rank, score) in ranks.iter_mut().zip(scores) {
+        let higher = scores.iter().filter(|other| *other > score).count();
+        *rank = higher + equals[higher];
+        equals[higher] += 1;
+    }
+    ranks
 }
 
 /// The values in the middles of [`OUTCOMES`] equal shares, highest first.
@@ -105,6 +120,16 @@ static DRAWS: LazyLock<Vec<[f64; OUTCOMES]>> = LazyLock::new(|| {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn ranks_are_those_of_a_stable_sort() {
+        for distinct in [1, 5, 1000] {
+            let scores = std::array::from_fn(|at| (at * 37 % distinct) as f64);
+            let mut order: Vec<_> = (0..OUTCOMES).collect();
+            order.sort_by(|&a, &b| scores[b].total_cmp(&scores[a]));
+            assert!(order.into_iter().map(|at| ranks(&scores)[at]).eq(0..OUTCOMES));
+        }
+    }
 
     #[test]
     fn joint_holes_keep_their_own_values_and_get_their_correlation() {

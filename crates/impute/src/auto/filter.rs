@@ -1,6 +1,11 @@
+use std::array;
+
+use multiversion::multiversion;
+
 use super::regression::Regression;
 use super::source::{Part, Source};
-use crate::matrix::{Matrix, add_scaled, dot};
+use crate::matrix::{LANES, Matrix, add_lanes, dot, dot_lanes};
+use crate::scatter::MAX_JOINT;
 
 /// One step of a Kalman filter, in a form whose cost follows the number of unknowns.
 ///
@@ -8,109 +13,128 @@ use crate::matrix::{Matrix, add_scaled, dot};
 /// best values make the regression's errors, and the corrections, least surprising.
 #[derive(Default)]
 pub(super) struct Filter {
-    /// The row's vector, with the best values once it has run.
+    /// The row's vector, padded, with the best values once it has run.
     pub(super) vector: Vec<f64>,
     /// The columns that the row lacks.
     pub(super) holes: Vec<usize>,
     /// Each unknown's best value, and the covariance of their errors.
     pub(super) solution: Vec<f64>,
     pub(super) covariance: Matrix,
-    /// For each unknown, the entries of the vector that it moves, and by how much.
-    pub(super) moved: Vec<(usize, usize, f64)>,
+    pub(super) unknowns: Vec<Unknown>,
+    /// The squared length of the observed cells' errors, in units of their covariance.
+    pub(super) surprise: f64,
+    /// For each observed column, had it been a hole too: the error of its guess, and the deviation expected
+    /// of that.
+    pub(super) errors_left_out: [f64; MAX_JOINT],
+    pub(super) deviations_left_out: [f64; MAX_JOINT],
     /// For each unknown, what 1 more adds to the errors, and that times the precision.
     effects: Vec<f64>,
     pulls: Vec<f64>,
-    errors: Vec<f64>,
     gradient: Vec<f64>,
-    /// The precision times the errors that remain.
-    strain: Vec<f64>,
+}
+
+/// A hole, or a correction.
+pub(super) struct Unknown {
+    pub(super) column: usize,
+    /// What 1 more adds to the column's entry in each part of the vector.
+    pub(super) response: [f64; Part::ALONE],
 }
 
 impl Filter {
     /// Starts from `vector` and `holes`.
     pub(super) fn run(&mut self, regression: &Regression, source: &Source) {
-        let (width, holes) = (source.trails.len(), self.holes.len());
-        let unknowns = holes + source.guessed.len();
-        self.moved.clear();
-        self.moved.extend(
-            self.holes
-                .iter()
-                .enumerate()
-                .map(|(unknown, &column)| (unknown, Part::Step.at(column, width), 1.0)),
-        );
-        for (unknown, &column) in (holes..).zip(&source.guessed) {
-            let entries = (Part::Step.at(column, width)..).step_by(width);
-            self.moved.extend(
-                entries
-                    .zip(source.trails[column].response())
-                    .map(|(entry, by)| (unknown, entry, by)),
+        let hole = |&column: &usize| Unknown { column, response: [1.0, 0.0, 0.0, 0.0, 0.0] };
+        let correction =
+            |&column: &usize| Unknown { column, response: source.trails[column].response() };
+        self.unknowns.clear();
+        self.unknowns.extend(self.holes.iter().map(hole));
+        self.unknowns.extend(source.guessed.iter().map(correction));
+        match source.trails.len().next_multiple_of(LANES) {
+            4 => solve::<4>(self, regression, source),
+            8 => solve::<8>(self, regression, source),
+            12 => solve::<12>(self, regression, source),
+            _ => solve::<MAX_JOINT>(self, regression, source),
+        }
+    }
+}
+
+/// `N` is the padded number of columns.
+#[multiversion(targets("x86_64+avx2"))]
+fn solve<const N: usize>(filter: &mut Filter, regression: &Regression, source: &Source) {
+    let Filter { vector, solution, covariance, unknowns: sought, gradient, .. } = filter;
+    let (width, holes, unknowns) = (source.trails.len(), filter.holes.len(), sought.len());
+    let of_entries = regression.effects.as_chunks::<N>().0;
+    let precision = regression.precision.padded_rows::<N>();
+    for buffer in [&mut filter.effects, &mut filter.pulls] {
+        buffer.resize(buffer.len().max(unknowns * N), 0.0);
+    }
+    let effects = &mut filter.effects.as_chunks_mut::<N>().0[..unknowns];
+    let pulls = &mut filter.pulls.as_chunks_mut::<N>().0[..unknowns];
+
+    let errors = weighted_sum(vector, of_entries);
+    for (effect, unknown) in effects.iter_mut().zip(&*sought) {
+        let mut sum = [0.0; N];
+        for (part, by) in unknown.response.into_iter().enumerate() {
+            add_lanes(
+                &mut sum,
+                by,
+                &of_entries[Part::Step.at(unknown.column, width) + part * width],
             );
         }
+        *effect = sum;
+    }
+    gradient.clear();
+    for (pull, effect) in pulls.iter_mut().zip(&*effects) {
+        *pull = weighted_sum(effect, precision);
+        gradient.push(-dot_lanes(pull, &errors));
+    }
 
-        zero(&mut self.errors, width);
-        for (entry, &value) in self.vector.iter().enumerate() {
-            add_scaled(&mut self.errors, value, regression.effect(entry));
+    covariance.refill(
+        unknowns,
+        #[inline(always)]
+        |i, j| dot_lanes(&pulls[i], &effects[j]),
+    );
+    for i in holes..unknowns {
+        for (j, prior) in (holes..).zip(source.certainty.row(i - holes)) {
+            covariance[(i, j)] += prior;
         }
-        zero(&mut self.effects, unknowns * width);
-        for &(unknown, entry, by) in &self.moved {
-            add_scaled(&mut self.effects[unknown * width..][..width], by, regression.effect(entry));
-        }
-        zero(&mut self.pulls, unknowns * width);
-        for (pull, effect) in
-            self.pulls.chunks_exact_mut(width).zip(self.effects.chunks_exact(width))
-        {
-            add_product(pull, &regression.precision, effect);
-        }
+    }
+    covariance.invert();
 
-        let of =
-            |all, unknown: usize| -> &[f64] { &<[f64]>::as_ref(all)[unknown * width..][..width] };
-        self.covariance.refill(unknowns, |i, j| {
-            let prior =
-                if i.min(j) >= holes { source.certainty[(i - holes, j - holes)] } else { 0.0 };
-            prior + dot(of(&self.pulls, i), of(&self.effects, j))
-        });
-        self.covariance.invert();
-        self.gradient.clear();
-        self.gradient.extend(self.pulls.chunks_exact(width).map(|pull| -dot(pull, &self.errors)));
-        zero(&mut self.solution, unknowns);
-        add_product(&mut self.solution, &self.covariance, &self.gradient);
-
-        for &(unknown, entry, by) in &self.moved {
-            self.vector[entry] += by * self.solution[unknown];
-        }
-        zero(&mut self.strain, width);
-        add_product(&mut self.strain, &regression.precision, &self.errors);
-        for (pull, &value) in self.pulls.chunks_exact(width).zip(&self.solution) {
-            add_scaled(&mut self.strain, value, pull);
+    // The precision times the errors that remain, and how much of the precision the unknowns take up.
+    let (mut strain, mut absorbed) = (weighted_sum(&errors, precision), [0.0; N]);
+    solution.clear();
+    for (unknown, pull) in pulls.iter().enumerate() {
+        let value = dot(covariance.row(unknown), gradient);
+        solution.push(value);
+        add_lanes(&mut strain, value, pull);
+        let spread = weighted_sum(covariance.row(unknown), pulls);
+        absorbed = array::from_fn(|column| absorbed[column] + pull[column] * spread[column]);
+    }
+    for (unknown, value) in sought.iter().zip(&*solution) {
+        for (part, by) in unknown.response.into_iter().enumerate() {
+            vector[Part::Step.at(unknown.column, width) + part * width] += by * value;
         }
     }
 
-    /// The squared length of the observed cells' errors, in units of their covariance.
-    pub(super) fn surprise(&self, regression: &Regression) -> f64 {
-        let moving = (self.errors.iter().zip(&self.strain).zip(&regression.moves))
-            .filter(|(_, moves)| **moves);
-        moving.map(|((error, strain), _)| error * strain).sum::<f64>().max(0.0)
+    let (mut diagonal, mut surprise) = ([1.0; N], 0.0);
+    for ((column, row), &moves) in (0..N).zip(precision).zip(&regression.moves) {
+        diagonal[column] = row[column];
+        surprise += if moves { errors[column] * strain[column] } else { 0.0 };
     }
-
-    /// Had this observed cell been a hole too: the error of its guess, and the deviation expected of that.
-    pub(super) fn leave_out(&self, column: usize, regression: &Regression) -> (f64, f64) {
-        let pulls = || self.pulls.iter().skip(column).step_by(self.errors.len());
-        let absorbed = pulls()
-            .enumerate()
-            .map(|(i, a)| a * pulls().zip(self.covariance.row(i)).map(|(b, c)| b * c).sum::<f64>());
-        let variance = 1.0 / (regression.precision[(column, column)] - absorbed.sum::<f64>());
-        (self.strain[column] * variance, variance.sqrt())
+    filter.surprise = surprise.max(0.0);
+    for column in 0..N {
+        let variance = 1.0 / (diagonal[column] - absorbed[column]);
+        filter.errors_left_out[column] = strain[column] * variance;
+        filter.deviations_left_out[column] = variance.sqrt();
     }
 }
 
-#[inline]
-fn zero(buffer: &mut Vec<f64>, length: usize) {
-    buffer.clear();
-    buffer.resize(length, 0.0);
-}
-
-/// Adds a symmetric matrix times a vector.
-#[inline]
-fn add_product(sum: &mut [f64], matrix: &Matrix, vector: &[f64]) {
-    vector.iter().enumerate().for_each(|(row, &factor)| add_scaled(sum, factor, matrix.row(row)));
+#[inline(always)]
+fn weighted_sum<const N: usize>(weights: &[f64], rows: &[[f64; N]]) -> [f64; N] {
+    let mut sum = [0.0; N];
+    for (&weight, row) in weights.iter().zip(rows) {
+        add_lanes(&mut sum, weight, row);
+    }
+    sum
 }

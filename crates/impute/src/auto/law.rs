@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 use topk_ids_model::Interval;
 
-use crate::matrix::{Matrix, add_scaled, dot};
+use crate::matrix::{LANES, Matrix, dot_lanes};
 
 const PARTNERS: usize = 3;
 
@@ -54,7 +54,7 @@ impl Law {
             let mut swept = Matrix::from_fn(columns.len(), |i, j| {
                 covariance[(columns[i], columns[j])] * if i == j { 1.0 + 1e-6 } else { 1.0 }
             });
-            (0..partners.len()).for_each(|pivot| swept.sweep(pivot));
+            swept.sweep(0..partners.len());
             swept[(partners.len(), partners.len())]
         };
         let mut partners: Vec<(usize, f64, f64)> = Vec::new();
@@ -113,7 +113,7 @@ impl Law {
             .iter()
             .zip(&self.domain)
             .all(is_near)
-            .then_some(dot(self.coefficients.as_ref()?, terms))
+            .then_some(dot_lanes(self.coefficients.as_ref()?, terms))
     }
 
     /// Tries the law on a row in which its column has the value `truth`, and then learns from the row.
@@ -126,7 +126,8 @@ impl Law {
     ) {
         let Some(inputs) = self.inputs(values) else { return };
         let vector = with_terms(inputs, truth);
-        if let Some(value) = self.value_at(inputs, &vector) {
+        let value = self.value_at(inputs, &vector);
+        if let Some(value) = value {
             self.trials = self.trials.saturating_add(1);
             let (error, pace) = (truth - value, 1.0 / f64::from(self.trials.min(4000)));
             self.variance += pace * (error * error - self.variance);
@@ -137,18 +138,13 @@ impl Law {
             *bias += BIAS_PACE * (error - *bias);
         }
         // A settled law changes slowly, and its sums are most of its cost.
-        if self.trials > 2000
-            && !self.trials.is_multiple_of(4)
-            && self.value_at(inputs, &vector).is_some()
-        {
+        if self.trials > 2000 && !self.trials.is_multiple_of(4) && value.is_some() {
             return;
         }
         for (domain, input) in self.domain.iter_mut().zip(inputs) {
             *domain = domain.hull(Interval::point(input));
         }
-        for (i, &entry) in vector.iter().enumerate() {
-            add_scaled(&mut self.moments.row_mut(i)[..=i], entry, &vector);
-        }
+        self.moments.add_outer_product(&vector, 1.0);
     }
 
     pub(super) fn fit(&mut self) {
@@ -159,7 +155,7 @@ impl Law {
         let mut swept = Matrix::from_fn(TERMS + 1, |i, j| {
             self.moments[(i.max(j), i.min(j))] + if i == j { 1e-3 } else { 0.0 }
         });
-        (0..TERMS).for_each(|pivot| swept.sweep(pivot));
+        swept.sweep(0..TERMS);
         self.coefficients = Some(std::array::from_fn(|term| swept[(term, TERMS)]));
         // Only new rows push old ones out: a law still holds while its columns are never seen together.
         self.moments.scale((20_000.0 / rows).min(1.0));
@@ -184,9 +180,9 @@ impl Law {
     }
 }
 
-/// The [`TERMS`], and then `last`.
+/// The [`TERMS`], then `last`, and then padding.
 #[inline]
-fn with_terms([x, y, z]: [f64; PARTNERS], last: f64) -> [f64; TERMS + 1] {
+fn with_terms([x, y, z]: [f64; PARTNERS], last: f64) -> [f64; TERMS + LANES] {
     let (xx, yy, zz) = (x * x, y * y, z * z);
     [
         1.0,
@@ -210,5 +206,8 @@ fn with_terms([x, y, z]: [f64; PARTNERS], last: f64) -> [f64; TERMS + 1] {
         zz * z,
         x * y * z,
         last,
+        0.0,
+        0.0,
+        0.0,
     ]
 }

@@ -172,6 +172,10 @@ impl Imputer for Auto {
         lines
     }
 
+    fn freeze(&self) -> Option<Box<dyn Imputer>> {
+        Some(Box::new(Self { models: Vec::new(), snapshots: self.snapshots.clone(), ..*self }))
+    }
+
     fn retain(&mut self, memos: &mut dyn Iterator<Item = &[f64]>) {
         let samples = self.models.iter().flat_map(|model| &model.columns).flat_map(Column::samples);
         let remembered = memos.flat_map(Hole::all_in).map(|hole| hole.snapshot);

@@ -6,7 +6,7 @@ use super::filter::Filter;
 use super::law::Law;
 use super::regression::Regression;
 use super::source::{Part, Source, Trail};
-use crate::matrix::Matrix;
+use crate::matrix::{LANES, Matrix};
 use crate::sample::Sample;
 use crate::scatter::Prediction;
 
@@ -48,8 +48,9 @@ pub(super) struct Model {
     filter: Filter,
     #[serde(skip)]
     peers: Vec<f64>,
+    /// How many of its readings are of columns that move.
     #[serde(skip)]
-    surprise: f64,
+    observed_cells: f64,
     /// Relative to the origins, with NaN for a hole.
     #[serde(skip)]
     values: Vec<f64>,
@@ -75,7 +76,7 @@ impl Model {
             next_laws: 100,
             filter: Filter::default(),
             peers: Vec::new(),
-            surprise: 0.0,
+            observed_cells: 0.0,
             values: Vec::new(),
         }
     }
@@ -115,15 +116,20 @@ impl Model {
         self.read(cells);
         self.lay_out(&source);
         self.filter.run(&self.regression, &source);
-        self.surprise = self.filter.surprise(&self.regression);
         // Extreme values can overflow. The holes then keep their last values, and the fit skips the row.
-        if !self.filter.solution.iter().chain([&self.surprise]).all(|number| number.abs() < 1e150) {
+        if !self
+            .filter
+            .solution
+            .iter()
+            .chain([&self.filter.surprise])
+            .all(|number| number.abs() < 1e150)
+        {
             self.filter.solution.fill(0.0);
             self.filter
                 .covariance
                 .refill(self.filter.solution.len(), |i, j| f64::from(u8::from(i == j)));
             self.lay_out(&source);
-            self.surprise = 0.0;
+            self.filter.surprise = 0.0;
         } else if source.rows > 0 {
             self.learn(&mut source);
         }
@@ -134,6 +140,7 @@ impl Model {
     /// A key's past starts as a guess: the columns' means, as uncertain as their values are spread.
     fn new_source(&mut self) -> Source {
         let width = self.columns.len();
+        self.regression.take_in_doubts();
         let mut certainty = Matrix::from_fn(width, |i, j| {
             let covariance = self.regression.level(i, j).1;
             let unit = 1.0 / self.regression.precision[(i, i)];
@@ -169,11 +176,14 @@ impl Model {
     fn lay_out(&mut self, source: &Source) {
         let (width, length) = (self.columns.len(), self.length());
         let Filter { vector, holes, .. } = &mut self.filter;
-        vector.resize(length, 1.0);
+        vector.resize(length.next_multiple_of(LANES), 0.0);
+        vector[0] = 1.0;
+        let mut observed_cells = 0_u32;
         holes.clear();
         self.peers.clear();
         for (at, (column, trail)) in self.columns.iter().zip(&source.trails).enumerate() {
             let mut value = self.values[at];
+            observed_cells += u32::from(self.regression.moves[at] & !value.is_nan());
             if value.is_nan() {
                 holes.push(at);
                 value = trail.last;
@@ -184,26 +194,18 @@ impl Model {
                 0.0
             };
             self.peers.push(peers);
-            vector[1 + at..]
-                .iter_mut()
-                .step_by(width)
-                .zip(trail.entries(value, peers))
-                .for_each(|(slot, entry)| *slot = entry);
+            let entries = trail.entries(value, peers);
+            for (part, entry) in entries.into_iter().enumerate() {
+                if part < Part::ALONE || self.has_peers {
+                    vector[1 + part * width + at] = entry;
+                }
+            }
         }
-    }
-
-    fn observed_cells(&self) -> f64 {
-        let moving = self
-            .regression
-            .moves
-            .iter()
-            .enumerate()
-            .filter(|(at, moves)| **moves && !self.filter.holes.contains(at));
-        moving.count() as f64
+        self.observed_cells = observed_cells.into();
     }
 
     fn learn(&mut self, source: &mut Source) {
-        let (width, observed) = (self.columns.len(), self.observed_cells());
+        let observed = self.observed_cells;
         let Self { columns, filter, regression, .. } = self;
         for (at, (column, trail)) in columns.iter_mut().zip(&mut source.trails).enumerate() {
             let value = self.values[at];
@@ -214,11 +216,14 @@ impl Model {
                 law.learn(&self.values, value, &mut trail.law_error, &mut trail.law_bias);
             }
             column.note_step(value - trail.last);
-            let (error, deviation) = filter.leave_out(at, regression);
+            let (error, deviation) = (filter.errors_left_out[at], filter.deviations_left_out[at]);
             let size = error / deviation;
             if column.is_ranked && regression.moves[at] && size.is_finite() {
-                let widening =
-                    widening(trail.unrest, (self.surprise - size * size).max(0.0), observed - 1.0);
+                let widening = widening(
+                    trail.unrest,
+                    (filter.surprise - size * size).max(0.0),
+                    observed - 1.0,
+                );
                 column.errors_near(value - error).record(0.0, size / widening);
                 trail.unrest += UNREST_PACE * (size.abs().min(10.0) - trail.unrest);
             }
@@ -226,13 +231,14 @@ impl Model {
 
         regression.learn(
             &filter.vector,
-            (DEGREES_OF_FREEDOM + observed) / (DEGREES_OF_FREEDOM + self.surprise),
+            (DEGREES_OF_FREEDOM + observed) / (DEGREES_OF_FREEDOM + filter.surprise),
         );
-        let moves = |entry: usize| regression.moves[(entry - 1) % width];
-        filter.moved.retain(|&(_, entry, _)| moves(entry));
-        for &(a, i, by_a) in &filter.moved {
-            for &(b, j, by_b) in &filter.moved {
-                regression.learn_doubt(i, j, by_a * by_b * filter.covariance[(a, b)]);
+        for (i, a) in filter.unknowns.iter().enumerate() {
+            for (j, b) in filter.unknowns[..=i].iter().enumerate() {
+                if regression.moves[a.column] && regression.moves[b.column] {
+                    let share = if i == j { 0.5 } else { 1.0 };
+                    regression.learn_doubt(a, b, share * filter.covariance[(i, j)]);
+                }
             }
         }
     }
@@ -298,7 +304,7 @@ impl Model {
     pub(super) fn guess(&mut self, nth: usize, key: KeyId) -> Option<Guess<'_>> {
         let at = self.filter.holes[nth];
         let trail = &self.sources[key.index()].as_ref()?.trails[at];
-        let widening = widening(trail.unrest, self.surprise, self.observed_cells());
+        let widening = widening(trail.unrest, self.filter.surprise, self.observed_cells);
         let deviation =
             if self.regression.moves[at] { self.covariance(nth, nth).max(0.0).sqrt() } else { 0.0 };
         let fresh = 1.0 / (self.regression.precision[(at, at)] * deviation * deviation);

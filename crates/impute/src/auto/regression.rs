@@ -1,7 +1,8 @@
 use serde::{Deserialize, Serialize};
 
+use super::filter::Unknown;
 use super::source::Part;
-use crate::matrix::{Matrix, add_scaled};
+use crate::matrix::{LANES, Matrix, add_lanes, add_scaled};
 
 /// The most rows between two fits.
 const REFIT_ROWS: u64 = 256;
@@ -19,11 +20,13 @@ pub(super) struct Regression {
     width: usize,
     /// The weighted sums of products of the vectors' entries; only the lower triangle is kept.
     moments: Matrix,
+    /// What is yet to be added to them for each pair of columns, by part. Here it lies side by side.
+    doubts: Vec<[[f64; Part::ALONE]; Part::ALONE]>,
     /// The faded number of rows.
     count: f64,
     rows: u64,
     fitted_at: u64,
-    /// For each entry of a vector, what 1 there adds to each column's error.
+    /// For each entry of a vector, what 1 there adds to each column's error, padded like a row of a matrix.
     pub(super) effects: Vec<f64>,
     /// The inverse covariance of the errors.
     pub(super) precision: Matrix,
@@ -36,11 +39,13 @@ impl Regression {
     /// Until it has learnt better, it predicts the last value.
     pub(super) fn new(width: usize) -> Self {
         let length = 1 + Part::ALL * width;
-        let mut effects = vec![0.0; length * width];
-        (0..width).for_each(|column| effects[Part::Step.at(column, width) * width + column] = 1.0);
+        let stride = width.next_multiple_of(LANES);
+        let mut effects = vec![0.0; length * stride];
+        (0..width).for_each(|column| effects[Part::Step.at(column, width) * stride + column] = 1.0);
         Self {
             width,
             moments: Matrix::from_fn(length, |_, _| 0.0),
+            doubts: vec![Default::default(); width * width],
             count: 0.0,
             rows: 0,
             fitted_at: 0,
@@ -55,25 +60,34 @@ impl Regression {
     }
 
     #[inline]
-    pub(super) fn effect(&self, entry: usize) -> &[f64] {
-        &self.effects[entry * self.width..][..self.width]
-    }
-
-    #[inline]
     pub(super) fn learn(&mut self, vector: &[f64], weight: f64) {
-        for (i, &entry) in vector.iter().enumerate() {
-            add_scaled(&mut self.moments.row_mut(i)[..=i], weight * entry, vector);
-        }
+        self.moments.add_outer_product(vector, weight);
         self.count += 1.0;
         self.rows += 1;
     }
 
-    /// Adds the covariance of two entries that were guessed. Without it, the fit would take its own
-    /// guesses for perfect readings.
+    /// Adds the `covariance` of the errors of two guesses, each with its column and how it moves that column's
+    /// entries. Without it, the fit would take its own guesses for perfect readings.
+    ///
+    /// It counts for both orders of the two, so that of a guess with itself must be halved.
     #[inline]
-    pub(super) fn learn_doubt(&mut self, i: usize, j: usize, covariance: f64) {
-        if j <= i {
-            self.moments[(i, j)] += covariance;
+    pub(super) fn learn_doubt(&mut self, a: &Unknown, b: &Unknown, covariance: f64) {
+        let sums = &mut self.doubts[a.column * self.width + b.column];
+        for (sums, by) in sums.iter_mut().zip(a.response) {
+            add_lanes(sums, by * covariance, &b.response);
+        }
+    }
+
+    /// Moves the doubts into the moments. That must come before these are read.
+    pub(super) fn take_in_doubts(&mut self) {
+        let width = self.width;
+        for (at, sums) in self.doubts.iter_mut().enumerate() {
+            let entries = |column| (Part::Step.at(column, width)..).step_by(width);
+            for (i, sums) in entries(at / width).zip(std::mem::take(sums)) {
+                for (j, sum) in entries(at % width).zip(sums) {
+                    self.moments[(i.max(j), i.min(j))] += if i == j { 2.0 * sum } else { sum };
+                }
+            }
         }
     }
 
@@ -98,9 +112,14 @@ impl Regression {
 
     /// Fits the first `length` entries of the vector, given the typical size of each column's steps.
     pub(super) fn fit(&mut self, length: usize, steps: &[f64]) {
-        let width = self.width;
+        self.take_in_doubts();
+        let (width, stride) = (self.width, self.width.next_multiple_of(LANES));
+        let means: Vec<_> = (0..length).map(|entry| self.mean(entry)).collect();
+        let covariance = |i: usize, j: usize| {
+            self.moments[(i.max(j), i.min(j))] / self.moments[(0, 0)] - means[i] * means[j]
+        };
         // Entry `i + 1` of the vector is at `i`, so the steps come first.
-        let mut swept = Matrix::from_fn(length - 1, |i, j| self.covariance(i + 1, j + 1));
+        let mut swept = Matrix::from_fn(length - 1, |i, j| covariance(i + 1, j + 1));
         let ridge = PRIOR_ROWS / self.count + 1e-5;
         let mut used = Vec::new();
         for at in width..length - 1 {
@@ -111,15 +130,15 @@ impl Regression {
                 used.push(at);
             }
         }
-        used.iter().for_each(|&at| swept.sweep(at));
+        swept.sweep(used.iter().copied());
 
         self.effects[..width].iter_mut().enumerate().for_each(|(column, effect)| {
             *effect = -self.moments[(column + 1, 0)] / self.moments[(0, 0)]
         });
-        self.effects[(1 + width) * width..].fill(0.0);
+        self.effects[(1 + width) * stride..].fill(0.0);
         for at in used {
             let (coefficients, mean) = (&swept.row(at)[..width], self.mean(at + 1));
-            add_scaled(&mut self.effects[(at + 1) * width..][..width], -1.0, coefficients);
+            add_scaled(&mut self.effects[(at + 1) * stride..][..width], -1.0, coefficients);
             add_scaled(&mut self.effects[..width], mean, coefficients);
         }
 
