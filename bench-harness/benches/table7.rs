@@ -1,54 +1,46 @@
-//! The cost of a row at the defaults of the paper's Table 7, as ratios within one run.
+//! The paper's method and its baselines at the defaults of its Table 7, as ratios within one run.
 
 use std::collections::BTreeMap;
 use std::hint::black_box;
 use std::time::{Duration, Instant};
 
 use criterion::{Criterion, SamplingMode, Throughput};
-use topk_ids::{Change, Engine, EngineBuilder, Report, Row};
-use topk_ids_bench::{CompleteTopK, Workload};
+use topk_ids::{Changes, Engine, EngineBuilder, Row};
+use topk_ids_bench::Workload;
 use topk_ids_datagen::{Correlation, Recipe};
 
 const ROWS: usize = 1_000_000;
-const K: usize = EngineBuilder::DEFAULT_K;
 const WINDOW: usize = EngineBuilder::DEFAULT_WINDOW as usize;
 
 /// One way to rank a workload.
 struct Method {
     name: &'static str,
-    /// `None` for the yardstick, and else the engine's settings.
-    engine: Option<fn(EngineBuilder) -> EngineBuilder>,
+    configure: fn(EngineBuilder) -> EngineBuilder,
     /// A slow method is timed on this many arrivals at a full window, not on the whole stream.
     sample: Option<usize>,
 }
 
 const METHODS: &[Method] = &[
-    Method { name: "btreeset", engine: None, sample: None },
-    Method { name: "lazy", engine: Some(|builder| builder.synopsis("lazy")), sample: None },
+    Method { name: "lazy", configure: |builder| builder.synopsis("lazy"), sample: None },
     Method {
         name: "recompute",
-        engine: Some(|builder| builder.synopsis("recompute")),
+        configure: |builder| builder.synopsis("recompute"),
         sample: Some(100),
     },
     Method {
         name: "topk-ids",
-        engine: Some(|builder| builder.method("topk-ids")),
+        configure: |builder| builder.method("topk-ids"),
         sample: Some(30_000),
     },
-    Method {
-        name: "dd+ptk",
-        engine: Some(|builder| builder.method("dd+ptk")),
-        sample: Some(30_000),
-    },
+    Method { name: "dd+ptk", configure: |builder| builder.method("dd+ptk"), sample: Some(30_000) },
     Method {
         name: "dd+ptk, scan",
-        engine: Some(|builder| builder.method("dd+ptk").index("scan")),
+        configure: |builder| builder.method("dd+ptk").index("scan"),
         sample: Some(3000),
     },
 ];
 
 const RATIOS: &[(&str, &str)] = &[
-    ("lazy", "btreeset"),
     ("recompute", "lazy"),
     ("recompute", "topk-ids"),
     ("dd+ptk", "topk-ids"),
@@ -62,8 +54,8 @@ impl Method {
 
     /// Set-up is not timed.
     fn time(&self, workload: &Workload) -> Duration {
-        let Some(configure) = self.engine else { return time_yardstick(workload) };
-        let mut engine = configure(workload.builder()).build().expect("the settings are valid");
+        let mut engine =
+            (self.configure)(workload.builder()).build().expect("the settings are valid");
         let mut rows = workload.stream();
         if self.sample.is_some() {
             rows.by_ref()
@@ -78,20 +70,8 @@ impl Method {
 
 fn time_engine<'a>(engine: &mut Engine, rows: impl Iterator<Item = Row<'a>>) -> Duration {
     let start = Instant::now();
-    let on_change = |report: Report<'_>, change: Change<'_>| {
-        black_box((report, change));
-    };
-    engine.push_batch(rows, on_change).expect("the rows are valid");
-    start.elapsed()
-}
-
-fn time_yardstick(workload: &Workload) -> Duration {
-    let mut yardstick = CompleteTopK::new(WINDOW);
-    let start = Instant::now();
-    for row in workload.truth() {
-        yardstick.push(row);
-        black_box(yardstick.top(K).sum::<u64>());
-    }
+    let on_changes = |changes: Changes<'_>| changes.for_each(|change| _ = black_box(change));
+    engine.push_batch(rows, on_changes).expect("the rows are valid");
     start.elapsed()
 }
 

@@ -106,7 +106,7 @@ impl Case {
             (self.configure)(workload.builder()).build().expect("the settings are valid");
         let start = Instant::now();
         engine
-            .push_batch(rows, |report, change| _ = black_box((report, change)))
+            .push_batch(rows, |changes| changes.for_each(|change| _ = black_box(change)))
             .expect("the rows are valid");
         start.elapsed().as_nanos() as f64 / self.rows as f64
     }

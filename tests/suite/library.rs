@@ -40,7 +40,9 @@ fn a_batch_stops_at_a_rejected_row_and_keeps_those_before() {
     let mut engine = Engine::builder(["a"]).build().unwrap();
     let mut changes = 0;
     assert!(
-        engine.push_batch(&[[1.0], [2.0], [f64::INFINITY], [3.0]], |_, _| changes += 1).is_err()
+        engine
+            .push_batch(&[[1.0], [2.0], [f64::INFINITY], [3.0]], |found| changes += found.len())
+            .is_err()
     );
     assert_eq!((engine.t(), changes), (2, 2));
 }
@@ -114,7 +116,7 @@ fn a_row_that_cannot_be_imputed_keeps_its_place() {
 #[test]
 fn a_huge_window_or_k_allocates_nothing() {
     let mut engine = Engine::builder(["a"]).k(usize::MAX).window(u64::MAX).build().unwrap();
-    engine.push_batch(&[[1.0], [2.0]], |_, _| {}).unwrap();
+    engine.push_batch(&[[1.0], [2.0]], |_| {}).unwrap();
     assert_eq!(scores(&mut engine), [(2, 2.0), (1, 1.0)]);
 }
 

@@ -64,14 +64,20 @@ impl TimedEngine {
         Ok(())
     }
 
+    fn push<'a>(&mut self, rows: impl IntoIterator<Item = Row<'a>>) -> Result<(), Error> {
+        self.engine.push_batch(rows, |changes| {
+            let t = changes.report().t;
+            self.events.extend(changes.map(|change| Event::new(t, change)));
+        })
+    }
+
     /// The mean nanoseconds of an arrival, with no clock inside the loop.
     pub(super) fn run<'a>(
         &mut self,
         rows: impl ExactSizeIterator<Item = Row<'a>>,
     ) -> Result<f64, Error> {
         let (count, start) = (rows.len(), Instant::now());
-        self.engine
-            .push_batch(rows, |report, change| self.events.push(Event::new(report.t, change)))?;
+        self.push(rows)?;
         Ok(nanoseconds_since(start) / count as f64)
     }
 
@@ -87,9 +93,7 @@ impl TimedEngine {
         self.stopwatch.is_on.store(true, Relaxed);
         for row in rows {
             let start = Instant::now();
-            self.engine.push_batch([row], |report, change| {
-                self.events.push(Event::new(report.t, change))
-            })?;
+            self.push([row])?;
             let elapsed = nanoseconds_since(start);
             let calls = self.stopwatch.calls.swap(0, Relaxed) as f64;
             imputing += self.stopwatch.nanoseconds.swap(0, Relaxed) as f64 - calls * clock;

@@ -1,40 +1,35 @@
 use std::fmt;
 
-use topk_ids_impute::IncompleteRow;
 use topk_ids_model::{Query, Schema};
 
 use crate::admission::{Admission, Stamp};
 use crate::groups::{Cadence, Groups, UNGROUPED};
-use crate::max_gap::MaxGap;
+use crate::intake::Intake;
 use crate::saved::Fingerprint;
 use crate::stats::Arrivals;
 use crate::timeline::Timeline;
-use crate::view::{Inquiry, Scoring};
-use crate::{
-    Arrival, Change, ComponentKind, EngineBuilder, Error, Extent, Report, Row, Stats, Time,
-};
+use crate::view::Scoring;
+use crate::{Arrival, ComponentKind, EngineBuilder, Error, Extent, Row, Stats};
 
 /// The fewest rows between two chances for the imputer to free what no memo refers to.
 const RETAIN_INTERVAL: usize = 4096;
 
 /// A continuous top-k query over a stream of rows with holes. See the [crate] for an example.
 pub struct Engine {
-    pub(crate) schema: Schema,
     pub(crate) query: Query,
     pub(crate) components: Vec<(ComponentKind, String)>,
     pub(crate) is_approximate: bool,
     pub(crate) scoring: Scoring,
-    pub(crate) inquiry: Inquiry,
-    pub(crate) max_gap: Option<MaxGap>,
+    pub(crate) intake: Intake,
     pub(crate) groups: Groups,
     /// Only if the window or the slide is a duration.
     pub(crate) timeline: Option<Timeline>,
     pub(crate) slide: Option<Extent>,
-    pub(crate) needs_time: bool,
-    pub(crate) has_ended: bool,
+    pub(crate) threads: usize,
+    /// Whether rows are shown to the imputer while earlier ones are ranked.
+    pub(crate) overlaps: bool,
     /// Sums up the settings that a saved state depends on.
     pub(crate) fingerprint: Fingerprint,
-    pub(crate) arrivals: Arrivals,
     pub(crate) next_retain: u64,
 }
 
@@ -51,63 +46,41 @@ impl Engine {
     /// number, and the engine is as it was.
     #[inline]
     pub fn push<'a>(&mut self, row: impl Into<Row<'a>>) -> Result<Arrival, Error> {
-        let row = row.into();
-        row.check(&self.schema)?;
-        if self.has_ended {
-            return Err(Error::Finished);
-        }
-        if self.needs_time && row.time.is_none() {
-            return Err(Error::Untimed);
-        }
+        self.push_row(&row.into())
+    }
+
+    pub(crate) fn push_row(&mut self, row: &Row<'_>) -> Result<Arrival, Error> {
+        let observed = self.intake.check(row, &self.scoring)?;
         if self.slide.is_some() {
             self.skip_reports();
         }
         self.groups.release_idle();
-        Ok(self.accept(&row))
-    }
-
-    fn accept(&mut self, row: &Row<'_>) -> Arrival {
-        self.arrivals.rows += 1;
-        let number = self.arrivals.rows;
-        if number >= self.next_retain {
-            self.retain();
-        }
-
-        let key = self.scoring.sources.hear(row.key.or(row.group), number);
-        let Scoring { imputer, scorer, .. } = &mut self.scoring;
-        let (unobserved, forecast) = self.inquiry.open(scorer, row.cells, row.uncertain);
-        imputer.arrive(&IncompleteRow::new(row.cells, unobserved.holes, key), forecast);
-        self.arrivals.holes += unobserved.holes.len() as u64;
-        self.arrivals.rows_incomplete += u64::from(!unobserved.holes.is_empty());
-
-        let mut bounds = scorer.bounds(row.cells, unobserved.all, |column| forecast.range(column));
-        if let Some(max_gap) = &mut self.max_gap
-            && max_gap.exceeds(row, key, scorer.terms(), unobserved.holes)
-        {
-            self.arrivals.rows_beyond_gap += 1;
-            bounds = None;
-        }
-        self.arrivals.rows_unranked += u64::from(bounds.is_none());
-
-        let stamp = Stamp { number, key, time: Time::default(), bounds };
-        let memo = forecast.memo();
+        self.retain_if_due();
+        let (stamp, memo) = self.intake.arrive(row, observed, &mut self.scoring);
         let Some(timeline) = &mut self.timeline else {
-            // Inlined all the way down, this admission is never laid out in memory.
             self.groups.admit(&Admission { row: *row, stamp, memo }, &self.scoring);
-            return Arrival::InTime;
+            return Ok(Arrival::InTime);
         };
         let stamp = Stamp { time: row.time.unwrap_or_default(), ..stamp };
         let admission = Admission { row: *row, stamp, memo };
         let arrival = timeline.accept(&admission, &mut self.groups, &self.scoring);
         match self.slide {
-            Some(Extent::Rows(rows)) if number.is_multiple_of(rows) => {
+            Some(Extent::Rows(rows)) if stamp.number.is_multiple_of(rows) => {
                 self.groups.make_all_due(|_| true)
             }
             // There is an answer after every row, whatever became of the row.
             None if row.group.is_none() => self.groups.make_due(UNGROUPED),
             _ => {}
         }
-        arrival
+        Ok(arrival)
+    }
+
+    /// Comes right before a row arrives.
+    #[inline]
+    pub(crate) fn retain_if_due(&mut self) {
+        if self.t() + 1 >= self.next_retain {
+            self.retain();
+        }
     }
 
     #[cold]
@@ -118,14 +91,14 @@ impl Engine {
         let memos = in_windows.chain(held).inspect(|_| rows += 1);
         self.scoring.imputer.retain(&mut memos.filter(|memo| !memo.is_empty()));
         // Waiting in proportion to the rows walked keeps the cost a row constant.
-        self.next_retain = self.t() + (2 * rows).max(RETAIN_INTERVAL) as u64;
+        self.next_retain = self.t() + 1 + (2 * rows).max(RETAIN_INTERVAL) as u64;
 
         if self.scoring.sources.is_crowded() {
             let in_windows = self.groups.all().flat_map(|(_, group)| group.ranking.sources());
             let held = self.timeline.iter().flat_map(Timeline::held).map(|row| row.stamp.key);
             self.scoring.sources.thin_out(in_windows.chain(held), |key| {
                 let agrees = self.scoring.imputer.forget(key);
-                self.max_gap.iter_mut().filter(|_| agrees).for_each(|gaps| gaps.forget(key));
+                self.intake.max_gap.iter_mut().filter(|_| agrees).for_each(|gaps| gaps.forget(key));
                 agrees
             });
         }
@@ -133,7 +106,7 @@ impl Engine {
 
     /// Ends the stream. The reports that a slide still owes become due, the last of them partial.
     pub fn finish(&mut self) {
-        if std::mem::replace(&mut self.has_ended, true) {
+        if std::mem::replace(&mut self.intake.has_ended, true) {
             return;
         }
         if let Some(timeline) = &mut self.timeline {
@@ -151,47 +124,15 @@ impl Engine {
         }
     }
 
-    /// Adds a batch of rows, and calls `on_change` with each change that they bring, and its report.
-    ///
-    /// ```
-    /// # use topk_ids::{Change, Engine};
-    /// let mut engine = Engine::builder(["a", "b"]).k(1).build()?;
-    /// let mut leaders = Vec::new();
-    /// engine.push_batch([1.0, 1.0, 0.0, 1.0, 2.0, 3.0].chunks(2), |report, change| {
-    ///     if let Change::Enter(answer) = change {
-    ///         leaders.push((report.t, answer.score));
-    ///     }
-    /// })?;
-    /// assert_eq!(leaders, [(1, 2.0), (3, 5.0)]);
-    /// # Ok::<(), Box<dyn std::error::Error>>(())
-    /// ```
-    ///
-    /// # Errors
-    /// At the first row that is rejected or cannot be answered. The rows before it stay.
-    pub fn push_batch<'a>(
-        &mut self,
-        rows: impl IntoIterator<Item = impl Into<Row<'a>>>,
-        mut on_change: impl FnMut(Report<'_>, Change<'_>),
-    ) -> Result<(), Error> {
-        for row in rows {
-            self.push(row)?;
-            while let Some(changes) = self.next_changes()? {
-                let report = changes.report();
-                changes.for_each(|change| on_change(report, change));
-            }
-        }
-        Ok(())
-    }
-
     /// The number of the newest row; 0 before the first.
     #[inline]
     pub fn t(&self) -> u64 {
-        self.arrivals.rows
+        self.intake.arrivals.rows
     }
 
     /// The columns.
     pub fn schema(&self) -> &Schema {
-        &self.schema
+        &self.intake.schema
     }
 
     /// The question that it answers.
@@ -215,7 +156,7 @@ impl Engine {
         let pruners = self.components(ComponentKind::Pruner).map(str::to_owned);
         let (work, pruned) = self.groups.counters();
         let Arrivals { rows, rows_incomplete, holes, rows_unranked, rows_beyond_gap } =
-            self.arrivals;
+            self.intake.arrivals;
         Stats {
             rows,
             rows_incomplete,

@@ -106,7 +106,8 @@ impl Engine {
         }
         let (id, slot) = self.place_of(row_number)?;
         self.answer_in(id)?;
-        let Self { scoring, schema, query, groups, .. } = self;
+        let Self { scoring, intake, query, groups, .. } = self;
+        let schema = &intake.schema;
         let Group { name, ranking, .. } = groups.get_mut(id);
         let (key, entrants) = (ranking.store.head(slot).key, ranking.entrants());
         let entrant = ranking.keys.as_ref().map_or(Some(slot), |keys| keys.in_synopsis(key));
@@ -207,7 +208,8 @@ impl Inquest<'_> {
         let blocks = self.view.blocks(slot);
         let Self { view: View { scoring, store, inquiry, .. }, schema, .. } = self;
         let (cells, extras) = (store.cells(slot), store.extras(slot));
-        let holes = inquiry.open(&scoring.scorer, cells, &extras.uncertain).0.holes;
+        let observed = inquiry.observe(&scoring.scorer, cells);
+        let holes = inquiry.open(observed, &extras.uncertain).0.holes;
         let row = IncompleteRow::new(cells, holes, store.head(slot).key).with_memo(&extras.memo);
         let contribution = |term: &Term| {
             let column = term.column;

@@ -25,6 +25,7 @@
 
 mod admission;
 mod answer;
+mod batch;
 mod builder;
 mod choices;
 mod clouds;
@@ -33,6 +34,7 @@ mod error;
 mod explain;
 mod groups;
 mod instances;
+mod intake;
 mod keys;
 mod max_gap;
 mod oracle;

@@ -139,7 +139,7 @@ impl Engine {
             self.timeline
                 .as_mut()
                 .filter(|timeline| timeline.slides.is_some())?
-                .step(self.has_ended, &mut self.groups, &self.scoring)
+                .step(self.intake.has_ended, &mut self.groups, &self.scoring)
                 .then_some(())?;
         }
     }
@@ -155,16 +155,12 @@ impl Engine {
     #[inline]
     fn find_changes(&mut self, id: GroupId) -> Result<bool, Error> {
         let (t, ranking) = (self.t(), &mut self.groups.get_mut(id).ranking);
-        if !ranking.has_unreported_changes(&self.scoring) {
-            return Ok(false);
-        }
-        (ranking.report(&self.scoring, self.query.semantics.assigns_ranks()))
-            .map_err(|reason| Error::Unanswerable { t, reason })?;
-        Ok(!(ranking.left.is_empty() && ranking.listed.is_empty()))
+        (ranking.find_changes(&self.scoring, self.query.semantics.assigns_ranks()))
+            .map_err(|reason| Error::Unanswerable { t, reason })
     }
 
     #[inline]
-    fn changes_in(&self, id: GroupId, any: bool) -> Changes<'_> {
+    pub(crate) fn changes_in(&self, id: GroupId, any: bool) -> Changes<'_> {
         let group = self.groups.get(id);
         let (left, entered): (&[Slot], &[Ranked]) =
             if any { (&group.ranking.left, &group.ranking.listed) } else { (&[], &[]) };

@@ -63,18 +63,8 @@ impl<'a> Row<'a> {
         Self { attachment, ..self }
     }
 
-    #[inline]
-    pub(crate) fn check(&self, schema: &Schema) -> Result<(), Error> {
-        let too_large =
-            self.cells.iter().fold(false, |any, cell| any | (cell.abs() > MAX_MAGNITUDE));
-        if self.cells.len() == schema.width() && !too_large && self.uncertain.is_empty() {
-            return Ok(());
-        }
-        self.find_fault(schema)
-    }
-
     #[cold]
-    fn find_fault(&self, schema: &Schema) -> Result<(), Error> {
+    pub(crate) fn find_fault(&self, schema: &Schema) -> Result<(), Error> {
         let (expected, found) = (schema.width(), self.cells.len());
         if found != expected {
             return Err(Error::WrongWidth { expected, found });

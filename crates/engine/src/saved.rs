@@ -56,7 +56,7 @@ impl Engine {
     /// If its imputer [cannot be saved](crate::component::Imputer::save), or the stream has been
     /// [finished](Self::finish).
     pub fn save(&self) -> Result<Vec<u8>, Error> {
-        if self.has_ended {
+        if self.intake.has_ended {
             return Err(Error::Finished);
         }
         let unsaved = || {
@@ -69,10 +69,15 @@ impl Engine {
             fingerprint: self.fingerprint.checksums(&self.imputer_name()),
             imputer: self.scoring.imputer.save().ok_or_else(unsaved)?,
             sources: self.scoring.sources.clone(),
-            readings: self.max_gap.as_ref().map(|gaps| gaps.keys.clone()).unwrap_or_default(),
+            readings: self
+                .intake
+                .max_gap
+                .as_ref()
+                .map(|gaps| gaps.keys.clone())
+                .unwrap_or_default(),
             groups: self.groups.save(),
             timeline: self.timeline.as_ref().map(|timeline| timeline.save()),
-            arrivals: self.arrivals,
+            arrivals: self.intake.arrivals,
             next_retain: self.next_retain,
         };
         Ok(ENVELOPE
@@ -86,7 +91,7 @@ impl Engine {
     /// If it has had a row, the state is damaged, or any other setting differs.
     pub fn restore(mut self, state: &[u8]) -> Result<Self, Error> {
         let refusal = |reason: &dyn ToString| Error::Unrestored(reason.to_string());
-        if self.t() > 0 || self.has_ended {
+        if self.t() > 0 || self.intake.has_ended {
             return Err(refusal(&"only a new engine can restore a state; build one"));
         }
         let body = ENVELOPE.open(state).map_err(|why| refusal(&why))?;
@@ -98,9 +103,9 @@ impl Engine {
             return Err(refusal(&format!("it was saved with another setting of the {part}")));
         }
         self.scoring.imputer.restore(&saved.imputer).map_err(|why| refusal(&why))?;
-        (self.scoring.sources, self.arrivals, self.next_retain) =
+        (self.scoring.sources, self.intake.arrivals, self.next_retain) =
             (saved.sources, saved.arrivals, saved.next_retain);
-        if let Some(gaps) = &mut self.max_gap {
+        if let Some(gaps) = &mut self.intake.max_gap {
             gaps.keys = saved.readings;
         }
         self.groups.restore(saved.groups, &self.scoring);

@@ -24,10 +24,12 @@ impl Sources {
     /// The source called `name`, which has sent the row with this `number`.
     #[inline]
     pub(crate) fn hear(&mut self, name: Option<&str>, number: u64) -> KeyId {
-        if name.is_none() {
-            return KeyId::NONE;
-        }
-        let key = self.keys.id(name);
+        name.map_or(KeyId::NONE, |name| self.hear_named(name, number))
+    }
+
+    #[inline(never)]
+    fn hear_named(&mut self, name: &str, number: u64) -> KeyId {
+        let key = self.keys.id(Some(name));
         if self.last_rows.len() <= key.index() {
             self.last_rows.resize(key.index() + 1, 0);
         }

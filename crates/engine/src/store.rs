@@ -1,3 +1,5 @@
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 use topk_ids_model::{Distribution, Interval, KeyId};
 use topk_ids_synopsis::{LiveRow, Slot};
@@ -11,8 +13,8 @@ pub(crate) struct Store {
     heads: Vec<Head>,
     /// Slot after slot.
     cells: Vec<f64>,
-    /// Apart from `heads`, because most rows never touch theirs.
-    extras: Vec<Extras>,
+    /// Apart from `heads`, and made on demand, because most rows never have any.
+    extras: Vec<Option<Box<Extras>>>,
     free: Vec<Slot>,
 }
 
@@ -45,7 +47,7 @@ pub(crate) struct Extras {
     pub(crate) memo: Vec<f64>,
     pub(crate) uncertain: Vec<(usize, Distribution)>,
     pub(crate) attachment: Vec<u8>,
-    pub(crate) resolved: Option<Box<Resolved>>,
+    pub(crate) resolved: Option<Arc<Resolved>>,
 }
 
 /// A row's score, once something has needed it.
@@ -75,7 +77,7 @@ impl Store {
         let stamp = Stamp { number: 0, key: KeyId::NONE, time: Time::default(), bounds: None };
         self.heads.push(Head::new(slot, &stamp, None));
         self.cells.resize(self.cells.len() + self.width, 0.0);
-        self.extras.push(Extras::default());
+        self.extras.push(None);
         slot
     }
 
@@ -90,11 +92,7 @@ impl Store {
         );
         self.cells[at * self.width..][..self.width].copy_from_slice(row.cells);
         if has_extras || old.has_extras {
-            let extras = &mut self.extras[at];
-            (*memo).clone_into(&mut extras.memo);
-            row.uncertain.clone_into(&mut extras.uncertain);
-            row.attachment.clone_into(&mut extras.attachment);
-            extras.resolved = None;
+            self.extras_mut(slot).refill(memo, row.uncertain, row.attachment);
         }
     }
 
@@ -112,17 +110,27 @@ impl Store {
             ..*row
         };
         self.cells.copy_within(from * width..(from + 1) * width, to * width);
-        let mut attachment = std::mem::take(&mut self.extras[to].attachment);
+        let mut attachment = std::mem::take(&mut self.extras_mut(slot).attachment);
         attachment.clone_from(&self.extras(latest).attachment);
-        self.extras[to] = Extras { attachment, ..Extras::default() };
+        *self.extras_mut(slot) = Extras { attachment, ..Extras::default() };
     }
 
     /// A new slot that stands for the key in `slot` as it is now.
     pub(crate) fn copy_key(&mut self, slot: Slot) -> Slot {
         let copy = self.allocate();
         self.fill_with_key(copy, slot, self.head(slot).live.bounds);
-        self.extras[copy.index()].resolved = self.extras(slot).resolved.clone();
+        self.extras_mut(copy).resolved = self.extras(slot).resolved.clone();
         copy
+    }
+
+    /// A new slot with all that an answer shows of a row of another store.
+    pub(crate) fn copy_from(&mut self, other: &Self, slot: Slot) -> Slot {
+        let Extras { attachment, resolved, .. } = other.extras(slot);
+        self.heads.push(Head { has_extras: true, ..*other.head(slot) });
+        self.cells.extend_from_slice(other.cells(slot));
+        let (attachment, resolved) = (attachment.clone(), resolved.clone());
+        self.extras.push(Some(Box::new(Extras { attachment, resolved, ..Extras::default() })));
+        Slot::new(self.heads.len() - 1)
     }
 
     /// The row in `slot` as it came, but for its group.
@@ -167,7 +175,12 @@ impl Store {
             attachment: Vec::new(),
             resolved: None,
         };
-        if self.head(slot).has_extras { &self.extras[slot.index()] } else { &NONE }
+        let own = self.head(slot).has_extras.then(|| self.extras[slot.index()].as_deref());
+        own.flatten().unwrap_or(&NONE)
+    }
+
+    fn extras_mut(&mut self, slot: Slot) -> &mut Extras {
+        self.extras[slot.index()].get_or_insert_default()
     }
 
     #[inline]
@@ -180,7 +193,26 @@ impl Store {
         head.live.bounds = resolved.scores.range();
         head.next_depth = None;
         head.has_extras = true;
-        self.extras[slot.index()].resolved = Some(Box::new(resolved));
+        self.extras_mut(slot).resolved = Some(Arc::new(resolved));
+    }
+}
+
+impl Extras {
+    #[inline(never)]
+    fn refill(&mut self, memo: &[f64], uncertain: &[(usize, Distribution)], attachment: &[u8]) {
+        copy(memo, &mut self.memo);
+        copy(uncertain, &mut self.uncertain);
+        copy(attachment, &mut self.attachment);
+        self.resolved = None;
+    }
+}
+
+/// To copy nothing into a buffer that was never allocated is slow with some C libraries.
+#[inline]
+fn copy<T: Clone>(from: &[T], to: &mut Vec<T>) {
+    to.clear();
+    if !from.is_empty() {
+        to.extend_from_slice(from);
     }
 }
 

@@ -1,14 +1,14 @@
 //! The rows of a window as its synopsis sees them: bounded now, imputed on demand.
 
 use topk_ids_impute::{Block, Forecast, Imputer, IncompleteRow};
-use topk_ids_model::{Cloud, Distribution, Interval, decimal};
+use topk_ids_model::{Cloud, Distribution, Interval, Keys, decimal};
 use topk_ids_synopsis::{LiveRow, LiveRows, Slot};
 
 use crate::ImputedCell;
 use crate::clouds::cloud;
 use crate::instances::instances;
 use crate::keys::RankedKeys;
-use crate::scorer::Scorer;
+use crate::scorer::{Observed, Scorer};
 use crate::sources::Sources;
 use crate::stats::Work;
 use crate::store::{Resolved, Role, Store};
@@ -19,6 +19,19 @@ pub(crate) struct Scoring {
     pub(crate) scorer: Scorer,
     pub(crate) max_instances: usize,
     pub(crate) sources: Sources,
+}
+
+impl Scoring {
+    /// One that can score the rows so far while this takes more. It knows no names.
+    pub(crate) fn frozen(&self) -> Option<Self> {
+        let (imputer, sources) = (self.imputer.freeze()?, Sources::new(Keys::default()));
+        Some(Self {
+            imputer,
+            scorer: self.scorer.clone(),
+            max_instances: self.max_instances,
+            sources,
+        })
+    }
 }
 
 /// The buffers of a conversation with the imputer about one row.
@@ -33,27 +46,42 @@ impl Inquiry {
         Self { forecast: Forecast::new(width), columns: vec![0; width] }
     }
 
-    /// The ranked columns that are missing and not `uncertain`, and a blank forecast for them.
+    /// The first look at a row, which [`open`](Self::open) goes on from.
     #[inline]
+    pub(crate) fn observe(&mut self, scorer: &Scorer, cells: &[f64]) -> Observed {
+        scorer.observe(cells, &mut self.columns)
+    }
+
+    /// The ranked columns that are missing and not `uncertain`, and a blank forecast for them.
+    #[inline(always)]
     pub(crate) fn open(
         &mut self,
-        scorer: &Scorer,
-        cells: &[f64],
+        rest: Observed,
         uncertain: &[(usize, Distribution)],
     ) -> (Unobserved<'_>, &mut Forecast) {
-        let columns = scorer.unobserved(cells, &mut self.columns);
+        let columns = &mut self.columns[..rest.unobserved];
         self.forecast.reset(columns);
-        let mut holes = columns.len();
-        if !uncertain.is_empty() {
-            let is_given = |column: &usize| uncertain.iter().any(|given| given.0 == *column);
-            columns.sort_by_key(is_given);
-            holes = columns.partition_point(|column| !is_given(column));
-            for (column, values) in uncertain {
-                self.forecast.bound(*column, values.range());
-            }
-        }
-        (Unobserved { all: columns, holes: &columns[..holes] }, &mut self.forecast)
+        let holes = match uncertain {
+            [] => columns.len(),
+            _ => put_given_last(columns, uncertain, &mut self.forecast),
+        };
+        (Unobserved { all: columns, holes: &columns[..holes], rest }, &mut self.forecast)
     }
+}
+
+/// Bounds the `columns` that are `uncertain`, and returns how many others there are.
+#[inline(never)]
+fn put_given_last(
+    columns: &mut [usize],
+    uncertain: &[(usize, Distribution)],
+    forecast: &mut Forecast,
+) -> usize {
+    let is_given = |column: &usize| uncertain.iter().any(|given| given.0 == *column);
+    columns.sort_by_key(is_given);
+    for (column, values) in uncertain {
+        forecast.bound(*column, values.range());
+    }
+    columns.partition_point(|column| !is_given(column))
 }
 
 /// The ranked columns of a row that have no single value.
@@ -61,6 +89,7 @@ pub(crate) struct Unobserved<'a> {
     pub(crate) all: &'a [usize],
     /// Those that the row gives no distribution for.
     pub(crate) holes: &'a [usize],
+    pub(crate) rest: Observed,
 }
 
 pub(crate) struct View<'a> {
@@ -76,7 +105,8 @@ impl View<'_> {
     pub(crate) fn blocks(&mut self, slot: Slot) -> Vec<Block> {
         let Scoring { imputer, scorer, .. } = self.scoring;
         let (cells, extras) = (self.store.cells(slot), self.store.extras(slot));
-        let (unobserved, _) = self.inquiry.open(scorer, cells, &extras.uncertain);
+        let observed = self.inquiry.observe(scorer, cells);
+        let (unobserved, _) = self.inquiry.open(observed, &extras.uncertain);
         let mut blocks = Vec::new();
         if !unobserved.holes.is_empty() {
             let row = IncompleteRow::new(cells, unobserved.holes, self.store.head(slot).key);
@@ -90,22 +120,17 @@ impl View<'_> {
 
     fn impute(&mut self, slot: Slot) -> Resolved {
         let Scoring { scorer, max_instances, .. } = self.scoring;
-        let blocks = self.blocks(slot);
+        let reduced = |block| match block {
+            Block::Single { column, values, .. } => {
+                Block::single(column, values.reduce(*max_instances))
+            }
+            joint => joint,
+        };
+        let blocks: Vec<_> = self.blocks(slot).into_iter().map(reduced).collect();
         let instances = instances(scorer, self.store.cells(slot), &blocks, *max_instances);
         self.work.rows_reduced += u64::from(instances.reduced);
-        let cells_of = |block: &Block| -> Vec<_> {
-            let cell = |&column: &usize| {
-                let values = block.marginal(column)?.reduce(*max_instances);
-                Some(ImputedCell {
-                    column,
-                    range: values.range(),
-                    mean: rounded_mean(&values),
-                    holes: 1,
-                })
-            };
-            block.columns().iter().filter_map(cell).collect()
-        };
-        let mut imputed: Vec<_> = blocks.iter().flat_map(cells_of).collect();
+        let mut imputed = Vec::new();
+        blocks.iter().for_each(|block| describe(block, *max_instances, &mut imputed));
         imputed.sort_by_key(|cell| cell.column);
         Resolved {
             expected_score: rounded_mean(&instances.scores),
@@ -138,6 +163,33 @@ impl View<'_> {
     }
 }
 
+/// Adds the cells of a `block` to `imputed`. A lone hole has been reduced already.
+fn describe(block: &Block, max_instances: usize, imputed: &mut Vec<ImputedCell>) {
+    for (at, &column) in block.columns().iter().enumerate() {
+        let summary = |values: &Distribution| (values.range(), rounded_mean(values));
+        let (range, mean) = match block {
+            Block::Single { values, .. } => summary(values),
+            Block::Joint { outcomes, .. } if outcomes.len() <= max_instances => {
+                let values = outcomes.iter().map(|(values, weight)| (values[at] + 0.0, *weight));
+                let range = Interval::spanning(values.clone().map(|value| value.0));
+                (range, if range.low == range.high { range.low } else { rounded_mean_of(values) })
+            }
+            Block::Joint { .. } => {
+                summary(&block.marginal(column).expect("it has an outcome").reduce(max_instances))
+            }
+        };
+        imputed.push(ImputedCell { column, range, mean, holes: 1 });
+    }
+}
+
+fn rounded_mean_of(weighted: impl Iterator<Item = (f64, f64)>) -> f64 {
+    let [sum, magnitude, total] =
+        weighted.fold([0.0; 3], |[sum, magnitude, total], (value, weight)| {
+            [sum + value * weight, magnitude + value.abs() * weight, total + weight]
+        });
+    decimal::round_computed(sum / total, magnitude / total)
+}
+
 /// To 12 digits, so that equal expectations tie.
 pub(crate) fn rounded_mean(values: &Distribution) -> f64 {
     match values.instances() {
@@ -158,14 +210,15 @@ impl LiveRows for View<'_> {
         let depth = self.store.head_mut(slot).next_depth.take()?;
         let Scoring { imputer, scorer, .. } = self.scoring;
         let (cells, extras) = (self.store.cells(slot), self.store.extras(slot));
-        let (unobserved, forecast) = self.inquiry.open(scorer, cells, &extras.uncertain);
+        let observed = self.inquiry.observe(scorer, cells);
+        let (unobserved, forecast) = self.inquiry.open(observed, &extras.uncertain);
         let row = IncompleteRow::new(cells, unobserved.holes, self.store.head(slot).key);
         if row.holes.is_empty()
             || !imputer.tighten(&row.with_memo(&extras.memo), depth.into(), forecast)
         {
             return None;
         }
-        let bounds = scorer.bounds(cells, unobserved.all, |column| forecast.range(column))?;
+        let bounds = scorer.bounds(cells, &unobserved, |column| forecast.range(column))?;
         self.work.rows_tightened += u64::from(depth == 0);
         let head = self.store.head_mut(slot);
         head.live.bounds = head.live.bounds.intersection(bounds);
@@ -182,6 +235,10 @@ impl LiveRows for View<'_> {
         let (cloud, is_reduced) = cloud(scorer, self.store.cells(slot), blocks, *max_instances);
         self.work.rows_reduced += u64::from(is_reduced);
         cloud
+    }
+
+    fn is_reported(&self, slot: Slot) -> bool {
+        self.store.head(slot).reported
     }
 
     fn resolved(&self, slot: Slot) -> Option<&Distribution> {

@@ -18,7 +18,7 @@ impl<At, T> Default for Expiries<At, T> {
 
 impl<At: Ord + Copy, T> Expiries<At, T> {
     /// Adds an item that is gone from `expiry` on.
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, expiry: At, item: T) {
         if self.in_order.back().is_some_and(|last| last.0 > expiry) {
             self.push_straggler(expiry, item);
@@ -39,8 +39,13 @@ impl<At: Ord + Copy, T> Expiries<At, T> {
         match self.in_order.pop_front_if(|first| first.0 <= now) {
             Some((_, item)) => Some(item),
             None if self.stragglers.is_empty() => None,
-            None => Some(self.stragglers.first_entry().filter(|it| it.key().0 <= now)?.remove()),
+            None => self.pop_straggler(now),
         }
+    }
+
+    #[cold]
+    fn pop_straggler(&mut self, now: At) -> Option<T> {
+        Some(self.stragglers.first_entry().filter(|it| it.key().0 <= now)?.remove())
     }
 
     /// The items, in no particular order.

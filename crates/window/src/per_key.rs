@@ -22,6 +22,7 @@ impl<T> PerKey<T> {
     }
 
     /// Adds a row, and returns the key's oldest if it now has too many.
+    #[inline(never)]
     pub(crate) fn push(&mut self, place: Place, key: usize, row: T) -> Option<T> {
         self.rows.insert(place, (key, row));
         let places = self.places.entry(key).or_default();
@@ -32,6 +33,7 @@ impl<T> PerKey<T> {
     }
 
     /// Removes a row that is gone at `now`, if there is one.
+    #[inline(never)]
     pub(crate) fn pop(&mut self, now: u64) -> Option<T> {
         let (key, row) = self.rows.first_entry().filter(|first| first.key().0 <= now)?.remove();
         if let Entry::Occupied(mut places) = self.places.entry(key) {

@@ -111,14 +111,14 @@ impl<T> Window<T> {
         if let Rows::Leaky(rows) = &self.rows { rows.values().next() } else { None }
     }
 
-    /// Removes a row that must go before the next is admitted, if there is one.
-    #[inline]
+    /// Removes the row that must go before the next is admitted, if there is one.
+    #[inline(always)]
     pub fn make_room(&mut self) -> Option<T> {
         if self.is_timed { None } else { self.pop(self.admitted + 1) }
     }
 
     /// Adds a row. Only a window in time reads its `time`, and only one with a limit its `key`.
-    #[inline]
+    #[inline(always)]
     pub fn admit(&mut self, time: Time, key: usize, row: T) -> Admitted<T> {
         self.admitted += 1;
         let place @ Place { expiry, .. } = self.last_place(time);
@@ -143,7 +143,7 @@ impl<T> Window<T> {
         if self.is_timed { self.pop(now.tick()) } else { None }
     }
 
-    #[inline]
+    #[inline(always)]
     fn pop(&mut self, now: u64) -> Option<T> {
         match &mut self.rows {
             Rows::All(rows) => rows.pop(now),

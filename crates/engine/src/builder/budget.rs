@@ -15,7 +15,7 @@ impl EngineBuilder {
     /// use topk_ids::Engine;
     ///
     /// let mut engine = Engine::builder(["temp"]).k(1).window(1000).budget(2).build()?;
-    /// engine.push_batch([[30.0], [21.0], [22.0], [23.0]].iter(), |_, _| {})?;
+    /// engine.push_batch([[30.0], [21.0], [22.0], [23.0]].iter(), |_| {})?;
     /// assert_eq!(engine.answer()?.next().unwrap().score, 30.0);
     /// assert_eq!(engine.stats().rows_evicted, 2);
     /// # Ok::<(), Box<dyn std::error::Error>>(())

@@ -6,6 +6,7 @@ use topk_ids_synopsis::WindowSynopsis;
 
 use super::EngineBuilder;
 use crate::groups::Groups;
+use crate::intake::Intake;
 use crate::max_gap::MaxGap;
 use crate::registry::{Assembly, ImputerInputs};
 use crate::scorer::{Scorer, Weight};
@@ -28,20 +29,25 @@ impl EngineBuilder {
         let scoring = self.scoring(&assembly)?;
         let (width, fingerprint) = (self.schema.width(), self.fingerprint(allowance.as_ref()));
         Ok(Engine {
-            schema: self.schema.clone(),
             query: self.query,
             components: assembly.into_names(),
             is_approximate,
+            // A policy of eviction may ask for a source's name, which a frozen scoring lacks.
+            overlaps: self.threads > 1 && allowance.is_none() && scoring.frozen().is_some(),
             scoring,
-            inquiry: Inquiry::new(width),
-            max_gap: windows.max_gap.map(MaxGap::new),
+            intake: Intake {
+                schema: self.schema.clone(),
+                inquiry: Inquiry::new(width),
+                max_gap: windows.max_gap.map(MaxGap::new),
+                arrivals: Arrivals::default(),
+                needs_time: windows.needs_time(),
+                has_ended: false,
+            },
             groups: Groups::new(width, windows.shape(), allowance, maker, windows.cadence()),
             timeline: windows.timeline(),
             slide: windows.slide,
-            needs_time: windows.needs_time(),
-            has_ended: false,
+            threads: self.threads,
             fingerprint,
-            arrivals: Arrivals::default(),
             next_retain: 0,
         })
     }
@@ -115,6 +121,9 @@ impl EngineBuilder {
         }
         if !(0.0..1.0).contains(&self.query.alpha) {
             return Err(BuildError::setting("alpha", "at least 0 and below 1", self.query.alpha));
+        }
+        if self.threads == 0 {
+            return Err(BuildError::setting("threads", "at least 1", 0));
         }
         if self.max_instances == 0 {
             return Err(BuildError::setting("max_instances", "at least 1", 0));

@@ -17,7 +17,7 @@ impl EngineBuilder {
     ///     .rank(Rank::Dominance)
     ///     .k(1)
     ///     .build()?;
-    /// engine.push_batch([[5.0, 900.0], [7.0, 800.0], [6.0, 850.0], [9.0, 2000.0]].iter(), |_, _| {})?;
+    /// engine.push_batch([[5.0, 900.0], [7.0, 800.0], [6.0, 850.0], [9.0, 2000.0]].iter(), |_| {})?;
     /// let best = engine.answer()?.next().unwrap();
     /// assert_eq!((best.row.number(), best.score), (2, 2.0));
     /// # Ok::<(), Box<dyn std::error::Error>>(())

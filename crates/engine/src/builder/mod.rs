@@ -52,6 +52,7 @@ pub struct EngineBuilder {
     choices: Method,
     approximations: Vec<String>,
     registry: Registry,
+    threads: usize,
 }
 
 impl EngineBuilder {
@@ -87,6 +88,7 @@ impl EngineBuilder {
             choices: Method::default(),
             approximations: Vec::new(),
             registry: Registry::new(),
+            threads: 1,
         }
     }
 
@@ -109,7 +111,7 @@ impl EngineBuilder {
     /// use topk_ids::{Engine, Merit, Semantics};
     ///
     /// let mut engine = Engine::builder(["a"]).k(2).semantics(Semantics::ExpectedRank).build()?;
-    /// engine.push_batch([[3.0], [5.0], [1.0]].iter(), |_, _| {})?;
+    /// engine.push_batch([[3.0], [5.0], [1.0]].iter(), |_| {})?;
     /// let second = engine.answer()?.nth(1).unwrap();
     /// assert_eq!((second.row.number(), second.merit), (1, Merit::ExpectedRank(1.0)));
     /// # Ok::<(), Box<dyn std::error::Error>>(())
@@ -254,6 +256,13 @@ impl EngineBuilder {
     /// A named [`Method`], which chooses the components that are not chosen one by one.
     pub fn method(self, method: impl Into<String>) -> Self {
         Self { method: Some(method.into()), ..self }
+    }
+
+    /// How many threads [`push_batch`](crate::Engine::push_batch) may spread groups over: by default 1.
+    /// With more, an imputer that can be [frozen](crate::component::Imputer::freeze) also gets a thread of
+    /// its own. The changes and their order do not depend on it.
+    pub fn threads(self, threads: usize) -> Self {
+        Self { threads, ..self }
     }
 
     /// Where components are looked up: by default, among the built-in ones.

@@ -115,6 +115,21 @@ impl Groups {
         self.ids.get(name).copied()
     }
 
+    /// The rankings of several groups at once, for rows to be admitted to. The ids must rise.
+    pub(crate) fn borrow_each<T>(
+        &mut self,
+        wanted: impl Iterator<Item = (GroupId, T)>,
+    ) -> impl Iterator<Item = (&mut Ranking, T)> {
+        let (mut rest, mut passed) = (self.groups.iter_mut(), 0);
+        wanted.map(move |(id, load)| {
+            let group =
+                rest.nth(id - std::mem::replace(&mut passed, id + 1)).and_then(Option::as_mut);
+            let group = group.expect("an id is in use until its group is released");
+            group.is_live = true;
+            (&mut group.ranking, load)
+        })
+    }
+
     /// In no particular order.
     pub(crate) fn all(&self) -> impl Iterator<Item = (GroupId, &Group)> {
         self.ids.values().copied().chain([UNGROUPED]).map(|id| (id, self.get(id)))
@@ -142,7 +157,8 @@ impl Groups {
     }
 
     /// The group that a row of this `time` joins.
-    fn enrol(&mut self, name: &str, time: Time) -> GroupId {
+    #[inline(never)]
+    pub(crate) fn enrol(&mut self, name: &str, time: Time) -> GroupId {
         let id = self.find(name).unwrap_or_else(|| self.open(name));
         if let Some(Extent::Time(length)) = self.shape.window {
             match self.allowance {
@@ -263,6 +279,10 @@ impl Groups {
         live.sort_unstable_by_key(|(_, group)| &group.name);
         let live: Vec<_> = live.into_iter().map(|(id, _)| id).collect();
         live.into_iter().for_each(|id| self.make_due(id));
+    }
+
+    pub(crate) fn has_due(&self) -> bool {
+        self.is_due[UNGROUPED] || !self.due.is_empty()
     }
 
     #[inline]

@@ -11,7 +11,7 @@ use topk_ids_model::{Query, Schema};
 use topk_ids_synopsis::Slot;
 use topk_ids_window::Place;
 
-use super::Ranking;
+use super::{Ranking, Wanted};
 use crate::store::{Role, Store};
 use crate::view::Scoring;
 
@@ -106,7 +106,7 @@ impl Ranking {
     /// A row participates if it, or its key, is an answer after an arrival, whether or not that is read.
     fn credit_answers(&mut self, budget: &mut Budget, scoring: &Scoring) {
         // A window that has no answer has no participants. Whoever asks for the answer gets the error.
-        if self.list(scoring).is_err() {
+        if self.list(scoring, Wanted::Answer).is_err() {
             return;
         }
         let answers = self.listed.iter().map(|answer| self.store.head(answer.slot));

@@ -6,19 +6,33 @@ use rustc_hash::FxHashMap;
 use topk_ids_model::ComponentError;
 use topk_ids_synopsis::Slot;
 
-use super::Ranking;
+use super::{Ranking, Wanted};
 use crate::order::best_first;
 use crate::view::Scoring;
 
 impl Ranking {
-    /// Lists the rows that have entered the answer since the last report, best first, and those that
-    /// have left it, oldest first. If the semantics `assigns_ranks`, a row whose ranks changed does both.
-    pub(crate) fn report(
+    /// [Reports](Self::report) if anything may have changed, and returns whether anything has.
+    #[inline]
+    pub(crate) fn find_changes(
         &mut self,
         scoring: &Scoring,
         assigns_ranks: bool,
-    ) -> Result<(), ComponentError> {
-        self.list(scoring)?;
+    ) -> Result<bool, ComponentError> {
+        if self.keys.is_some() {
+            self.renew_keys(scoring);
+        }
+        if !self.unreported {
+            return Ok(false);
+        }
+        self.report(scoring, assigns_ranks)?;
+        Ok(!(self.left.is_empty() && self.listed.is_empty()))
+    }
+
+    /// Lists the rows that have entered the answer since the last report, best first, and those that
+    /// have left it, oldest first. If the semantics `assigns_ranks`, a row whose ranks changed does both.
+    fn report(&mut self, scoring: &Scoring, assigns_ranks: bool) -> Result<(), ComponentError> {
+        // A row that changes its rank enters again, with its probability.
+        self.list(scoring, if assigns_ranks { Wanted::Answer } else { Wanted::Members })?;
         if self.keys.is_some() {
             self.list_copies_of_keys(assigns_ranks);
         }

@@ -27,6 +27,13 @@ pub(crate) struct Shape {
     pub(crate) rank_keys: Option<KeyScore>,
 }
 
+/// What a synopsis is asked for.
+#[derive(Clone, Copy)]
+enum Wanted {
+    Answer,
+    Members,
+}
+
 /// One window, its rows, its synopsis, and the answer that was last reported.
 ///
 /// What the synopsis ranks are the window's ranked rows, or else their keys.
@@ -109,7 +116,7 @@ impl Ranking {
 
     #[inline(always)]
     pub(crate) fn admit(&mut self, admission: &Admission<'_>, scoring: &Scoring) {
-        while let Some(slot) = self.window.make_room() {
+        if let Some(slot) = self.window.make_room() {
             self.evict(slot, scoring);
         }
         let (slot, stamp) = (self.store.allocate(), &admission.stamp);
@@ -145,7 +152,7 @@ impl Ranking {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn enter(&mut self, slot: Slot, scoring: &Scoring) {
         let live = self.store.head(slot).live;
         self.ranked += 1;
@@ -153,7 +160,7 @@ impl Ranking {
         self.unreported |= synopsis.insert(&live, &mut view) == Effect::MembersMayDiffer;
     }
 
-    #[inline]
+    #[inline(always)]
     fn withdraw(&mut self, slot: Slot, scoring: &Scoring) {
         self.ranked -= 1;
         let (synopsis, mut view) = self.split(scoring);
@@ -197,17 +204,20 @@ impl Ranking {
 
     /// Lists the current answer, best first.
     pub(crate) fn answer(&mut self, scoring: &Scoring) -> Result<(), ComponentError> {
-        self.list(scoring)?;
+        self.list(scoring, Wanted::Answer)?;
         best_first(&mut self.listed, &self.store);
         Ok(())
     }
 
-    fn list(&mut self, scoring: &Scoring) -> Result<(), ComponentError> {
+    fn list(&mut self, scoring: &Scoring, wanted: Wanted) -> Result<(), ComponentError> {
         self.renew_keys(scoring);
         let mut listed = std::mem::take(&mut self.listed);
         listed.clear();
         let (synopsis, mut view) = self.split(scoring);
-        synopsis.answer(&mut view, &mut listed)?;
+        match wanted {
+            Wanted::Answer => synopsis.answer(&mut view, &mut listed)?,
+            Wanted::Members => synopsis.members(&mut view, &mut listed)?,
+        }
         for answer in &mut listed {
             let work = *view.work;
             view.settle(answer.slot);
@@ -222,14 +232,6 @@ impl Ranking {
         }
         self.listed = listed;
         Ok(())
-    }
-
-    #[inline]
-    pub(crate) fn has_unreported_changes(&mut self, scoring: &Scoring) -> bool {
-        if self.keys.is_some() {
-            self.renew_keys(scoring);
-        }
-        self.unreported
     }
 
     /// Whether it has no rows, and owes no word of any that left.

@@ -18,7 +18,7 @@ impl Registry {
     /// let highest = |row: &dyn Datum| row.score().unwrap_or(f64::NAN);
     /// let registry = Registry::new().importance("highest", "keeps the highest", move |_| Ok(highest));
     /// let mut engine = Engine::builder(["a"]).registry(registry).budget(1).evict("highest").build()?;
-    /// engine.push_batch([[1.0], [3.0], [2.0]].iter(), |_, _| {})?;
+    /// engine.push_batch([[1.0], [3.0], [2.0]].iter(), |_| {})?;
     /// assert_eq!(engine.answer()?.map(|answer| answer.score).collect::<Vec<_>>(), [3.0]);
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```

@@ -1,5 +1,10 @@
+mod observed;
+
 use topk_ids_model::{Interval, MAX_MAGNITUDE, Repository, Schema, decimal};
 
+pub(crate) use self::observed::Observed;
+use self::observed::TermLanes;
+use crate::view::Unobserved;
 use crate::{BuildError, Combine, Scale};
 
 impl Scale {
@@ -28,10 +33,13 @@ pub(crate) struct Weight {
 }
 
 /// The ranking function (Eq. 2): a weighted sum of scaled cells, or their maximum.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Scorer {
     /// One for each column whose weight is not 0, in column order.
     terms: Vec<Term>,
+    /// For each ranked column, the place of its term.
+    places: Vec<usize>,
+    lanes: Vec<TermLanes>,
     pub(crate) combine: Combine,
     pub(crate) is_scaled: bool,
     /// Whether it is a sum with no absolute term.
@@ -103,7 +111,10 @@ impl Scorer {
             terms.push(Term { column, factor, origin, is_absolute });
         }
         let is_linear = combine == Combine::Sum && terms.iter().all(|term| !term.is_absolute);
-        Ok(Self { terms, combine, is_scaled: scale != Scale::None, is_linear })
+        let mut places = vec![0; weights.len()];
+        terms.iter().enumerate().for_each(|(place, term)| places[term.column] = place);
+        let lanes = TermLanes::of(&terms, weights.len());
+        Ok(Self { terms, places, lanes, combine, is_scaled: scale != Scale::None, is_linear })
     }
 
     #[inline]
@@ -111,41 +122,29 @@ impl Scorer {
         &self.terms
     }
 
-    /// Lists the ranked columns that have no value in `cells`, in `buffer`, which is as wide.
+    /// Also lists the ranked columns that have no value in `buffer`, which is as wide.
     #[inline]
-    pub(crate) fn unobserved<'a>(&self, cells: &[f64], buffer: &'a mut [usize]) -> &'a mut [usize] {
-        // Holes fall at random, so a branch here would be mispredicted.
-        let mut count = 0;
-        for term in &self.terms {
-            buffer[count] = term.column;
-            count += usize::from(cells[term.column].is_nan());
-        }
-        &mut buffer[..count]
+    pub(crate) fn observe(&self, cells: &[f64], buffer: &mut [usize]) -> Observed {
+        observed::observe(&self.lanes, cells, buffer)
     }
 
     /// Bounds the score of `cells`, given the range of each of its `unobserved` columns. `None` if one
     /// of those ranges is empty.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn bounds(
         &self,
         cells: &[f64],
-        unobserved: &[usize],
+        unobserved: &Unobserved<'_>,
         range_of: impl Fn(usize) -> Interval,
     ) -> Option<Interval> {
         if !self.is_linear {
             return self.any_bounds(cells, range_of);
         }
-        let (mut sum, mut magnitude) = (0.0, 0.0);
-        for term in &self.terms {
-            let part = term.factor * (cells[term.column] - term.origin);
-            let part = f64::from_bits(part.to_bits() & u64::from(part.is_nan()).wrapping_sub(1));
-            sum += part;
-            magnitude += part.abs();
-        }
+        let Observed { sum, mut magnitude, .. } = unobserved.rest;
         let mut bounds = Interval::point(sum);
-        for &column in unobserved {
+        for &column in unobserved.all {
             let range = Some(range_of(column)).filter(|range| !range.is_empty())?;
-            let term = self.term(column);
+            let term = Term { is_absolute: false, ..*self.term(column) };
             let parts = term.over(range);
             bounds = Interval::new(bounds.low + parts.low, bounds.high + parts.high);
             magnitude += term.magnitude(parts);
@@ -153,6 +152,7 @@ impl Scorer {
         Some(padded(bounds, magnitude))
     }
 
+    #[inline(never)]
     fn any_bounds(&self, cells: &[f64], range_of: impl Fn(usize) -> Interval) -> Option<Interval> {
         let (mut bounds, mut magnitude) = (Interval::point(self.combine.neutral()), 0.0);
         for term in &self.terms {
@@ -168,7 +168,7 @@ impl Scorer {
     /// The term of a ranked column.
     #[inline]
     pub(crate) fn term(&self, column: usize) -> &Term {
-        &self.terms[self.terms.partition_point(|term| term.column < column)]
+        &self.terms[self.places[column]]
     }
 }
 

@@ -1,8 +1,11 @@
 //! From the distributions of a row's cells to the distribution of its score.
 
-use topk_ids_impute::Block;
-use topk_ids_model::{Distribution, decimal};
+mod binned_sum;
 
+use topk_ids_impute::Block;
+use topk_ids_model::{Distribution, Instance, decimal};
+
+use self::binned_sum::binned_sum;
 use crate::Combine;
 use crate::scorer::Scorer;
 
@@ -44,8 +47,8 @@ impl Partial {
     }
 }
 
-/// Combines the ranked columns in order, each an observed cell or part of one of the `blocks`. Each
-/// block, then each partial sum, with more than `max_instances` values is reduced.
+/// Combines the ranked columns in order, each an observed cell or part of one of the `blocks`, whose lone holes
+/// are reduced. Each joint block, then each partial sum, with more than `max_instances` values is reduced.
 ///
 /// # Panics
 /// If a ranked cell is neither observed nor in a block.
@@ -67,10 +70,7 @@ pub(crate) fn instances(
         let block = block.expect("an imputer fills every hole that it gave a range");
         if block.columns().iter().min() == Some(&term.column) {
             let parts = reducer.parts_of(block, scorer);
-            let sums = partials
-                .iter()
-                .flat_map(|partial| parts.iter().map(|&part| partial.with(part, scorer.combine)));
-            partials = reducer.limit(sums.collect());
+            partials = reducer.pairs(&partials, &parts, scorer.combine);
         }
     }
     // Only sums of typed decimals are sure to be short decimals.
@@ -94,7 +94,6 @@ impl Reducer {
     fn parts_of(&mut self, block: &Block, scorer: &Scorer) -> Vec<Partial> {
         match block {
             Block::Single { column, values, .. } => {
-                let values = values.clone().reduce(self.max_instances);
                 self.reduced |= values.is_reduced();
                 let term = scorer.term(*column);
                 values.instances().iter().map(|i| Partial::new(term.of(i.value), i.p)).collect()
@@ -113,6 +112,35 @@ impl Reducer {
                 self.limit(outcomes.iter().map(part).collect())
             }
         }
+    }
+
+    /// Each of the `partials` with each of the `parts`.
+    fn pairs(&mut self, partials: &[Partial], parts: &[Partial], combine: Combine) -> Vec<Partial> {
+        let count = partials.len() * parts.len();
+        if combine == Combine::Sum
+            && count > self.max_instances
+            && let Some(bins) = self.binned(partials, parts)
+        {
+            self.reduced = true;
+            return bins;
+        }
+        let mut pairs = Vec::with_capacity(count);
+        for partial in partials {
+            pairs.extend(parts.iter().map(|&part| partial.with(part, combine)));
+        }
+        self.limit(pairs)
+    }
+
+    /// What [`limit`](Self::limit) makes of the sums, if they are many.
+    fn binned(&self, partials: &[Partial], parts: &[Partial]) -> Option<Vec<Partial>> {
+        // Rounded, sums that are equal as decimals give the same bins to the last bit.
+        let instance =
+            |it: &Partial| Instance { value: decimal::round(it.sum, it.magnitude), p: it.p };
+        let [xs, ys] = [partials, parts].map(|list| list.iter().map(instance).collect::<Vec<_>>());
+        let largest = |list: &[Partial]| list.iter().map(|it| it.magnitude).fold(0.0, f64::max);
+        let means = binned_sum(&xs, &ys, self.max_instances, largest(partials) + largest(parts))?;
+        let p = 1.0 / self.max_instances as f64;
+        Some(means.into_iter().map(|mean| Partial::new(mean, p)).collect())
     }
 
     fn limit(&mut self, partials: Vec<Partial>) -> Vec<Partial> {

@@ -1,0 +1,81 @@
+use std::ops::Range;
+
+use super::outbox::Outbox;
+use super::threads::{Queue, on_each};
+use crate::admission::{Admission, Stamp};
+use crate::groups::{GroupId, Groups, UNGROUPED};
+use crate::intake::Intake;
+use crate::view::Scoring;
+use crate::{Error, Row};
+
+/// Fewer rows than this do not pay for a thread.
+const ROWS_FOR_A_THREAD: usize = 256;
+
+/// A thread takes about so many shares of the groups, so that none is left working alone for long.
+const SHARES_FOR_A_THREAD: usize = 16;
+
+/// Rows that the imputer has seen, and that their groups have not.
+pub(super) struct Backlog<'a> {
+    rows: &'a [Row<'a>],
+    /// For each row before the `rejection`, its stamp and its part of `memos`.
+    stamps: Vec<(Stamp, Range<usize>)>,
+    memos: Vec<f64>,
+    pub(super) rejection: Option<Error>,
+}
+
+impl<'a> Backlog<'a> {
+    pub(super) fn arrive(rows: &'a [Row<'a>], intake: &mut Intake, scoring: &mut Scoring) -> Self {
+        let (mut stamps, mut memos) =
+            (Vec::with_capacity(rows.len()), Vec::with_capacity(rows.len()));
+        let arrived = rows.iter().try_for_each(|row| {
+            let observed = intake.check(row, scoring)?;
+            let ((stamp, memo), start) = (intake.arrive(row, observed, scoring), memos.len());
+            if !memo.is_empty() {
+                memos.extend_from_slice(memo);
+            }
+            stamps.push((stamp, start..memos.len()));
+            Ok(())
+        });
+        Self { rows, stamps, memos, rejection: arrived.err() }
+    }
+
+    /// Admits the rows to their `groups`, and returns the changes after each.
+    pub(super) fn rank(
+        &self,
+        groups: &mut Groups,
+        scoring: &Scoring,
+        assigns_ranks: bool,
+        threads: usize,
+    ) -> Vec<Outbox> {
+        let places = by_group(self.rows.iter().zip(&self.stamps).map(|(row, (stamp, _))| {
+            row.group.map_or(UNGROUPED, |name| groups.enrol(name, stamp.time))
+        }));
+        let runs = places.chunk_by(|a, b| a.0 == b.0).map(|run| (run[0].0, run));
+        let mut tasks: Vec<_> = groups.borrow_each(runs).collect();
+        let threads = threads.min(tasks.len()).min(places.len() / ROWS_FOR_A_THREAD).max(1);
+        let share = tasks.len().div_ceil(threads * SHARES_FOR_A_THREAD).max(1);
+        let shares = Queue::new(tasks.chunks_mut(share));
+        on_each(threads, || {
+            let mut outbox = Outbox::new(self.rows[0].cells.len());
+            for (ranking, run) in shares.take().flatten() {
+                for &(group, place) in *run {
+                    let (row, (stamp, memo)) = (self.rows[place], &self.stamps[place]);
+                    let memo = &self.memos[memo.clone()];
+                    ranking.admit(&Admission { row, stamp: *stamp, memo }, scoring);
+                    let found = ranking.find_changes(scoring, assigns_ranks);
+                    outbox.note(stamp.number, group, ranking, found);
+                }
+            }
+            outbox
+        })
+    }
+}
+
+/// Each row's group and place, in order of both.
+fn by_group(groups: impl Iterator<Item = GroupId>) -> Vec<(GroupId, usize)> {
+    // Packed, they sort twice as fast.
+    let mut packed: Vec<_> =
+        (0..).zip(groups).map(|(place, group)| (group as u64) << 32 | place).collect();
+    packed.sort_unstable();
+    packed.into_iter().map(|both| ((both >> 32) as GroupId, both as u32 as usize)).collect()
+}

@@ -1,0 +1,172 @@
+//! Many rows at once. The imputer sees them in order, and then their groups are ranked apart.
+
+mod backlog;
+mod outbox;
+mod threads;
+
+use std::sync::mpsc;
+
+use self::backlog::Backlog;
+use crate::admission::Admission;
+use crate::groups::UNGROUPED;
+use crate::intake::Intake;
+use crate::view::Scoring;
+use crate::{Changes, Engine, Error, Row};
+
+/// More rows at once save cache misses, and cost memory.
+const MOST_ROWS: usize = 1 << 14;
+
+/// An imputer that can be frozen is frozen each time that it has seen so many rows, which are then ranked.
+const OVERLAPPING_ROWS: usize = 256;
+
+type OnChanges<'a> = dyn FnMut(Changes<'_>) + 'a;
+
+impl Engine {
+    /// Adds a batch of rows, and calls `on_changes` with the changes of each report that has some.
+    ///
+    /// They are those of [`push`](Self::push) and [`next_changes`](Self::next_changes), in the same order.
+    /// In a count window with no slide this is faster, and can use several
+    /// [threads](crate::EngineBuilder::threads).
+    ///
+    /// ```
+    /// # use topk_ids::{Change, Engine};
+    /// let mut engine = Engine::builder(["a", "b"]).k(1).build()?;
+    /// let mut leaders = Vec::new();
+    /// engine.push_batch([1.0, 1.0, 0.0, 1.0, 2.0, 3.0].chunks(2), |changes| {
+    ///     let t = changes.report().t;
+    ///     for change in changes {
+    ///         if let Change::Enter(answer) = change {
+    ///             leaders.push((t, answer.score));
+    ///         }
+    ///     }
+    /// })?;
+    /// assert_eq!(leaders, [(1, 2.0), (3, 5.0)]);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    /// At the first row that is rejected or cannot be answered. The rows before it stay, and their changes
+    /// are given. After one that cannot be answered, some later rows may stay too: [`t`](Self::t) tells.
+    pub fn push_batch<'a>(
+        &mut self,
+        rows: impl IntoIterator<Item = impl Into<Row<'a>>>,
+        mut on_changes: impl FnMut(Changes<'_>),
+    ) -> Result<(), Error> {
+        let mut rows = rows.into_iter().map(Into::into);
+        if self.timeline.is_some() || self.slide.is_some() {
+            return rows.try_for_each(|row| self.push_and_report(&row, &mut on_changes));
+        }
+        let is_plain = !self.overlaps && !self.groups.has_due();
+        while let Some(row) = rows.next() {
+            if is_plain && row.group.is_none() {
+                self.push_ungrouped(&row, &mut on_changes)?;
+            } else {
+                let held: Vec<_> =
+                    [row].into_iter().chain(rows.by_ref().take(MOST_ROWS - 1)).collect();
+                self.push_apart(&held, &mut on_changes)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn push_and_report(
+        &mut self,
+        row: &Row<'_>,
+        on_changes: &mut OnChanges<'_>,
+    ) -> Result<(), Error> {
+        self.push_row(row)?;
+        while let Some(changes) = self.next_changes()? {
+            on_changes(changes);
+        }
+        Ok(())
+    }
+
+    /// What is left of [`push_and_report`](Self::push_and_report) with no groups, times or slide.
+    #[inline(always)]
+    fn push_ungrouped(
+        &mut self,
+        row: &Row<'_>,
+        on_changes: &mut OnChanges<'_>,
+    ) -> Result<(), Error> {
+        let observed = self.intake.check(row, &self.scoring)?;
+        self.retain_if_due();
+        let (stamp, memo) = self.intake.arrive(row, observed, &mut self.scoring);
+        let ranking = &mut self.groups.get_mut(UNGROUPED).ranking;
+        ranking.admit(&Admission { row: *row, stamp, memo }, &self.scoring);
+        let found = ranking.find_changes(&self.scoring, self.query.semantics.assigns_ranks());
+        if found.map_err(|reason| Error::Unanswerable { t: stamp.number, reason })? {
+            on_changes(self.changes_in(UNGROUPED, true));
+        }
+        Ok(())
+    }
+
+    fn push_apart(
+        &mut self,
+        mut rows: &[Row<'_>],
+        on_changes: &mut OnChanges<'_>,
+    ) -> Result<(), Error> {
+        while let Some(first) = rows.first() {
+            // The memos to retain are sought in the windows, so no row may be on its way then.
+            let room =
+                self.next_retain.saturating_sub(self.t() + 1).min(rows.len() as u64) as usize;
+            let count = if room <= 1 || self.groups.has_due() {
+                self.push_and_report(first, on_changes).map(|()| 1)
+            } else {
+                self.push_in_stages(&rows[..room], on_changes).map(|()| room)
+            };
+            rows = &rows[count?..];
+        }
+        Ok(())
+    }
+
+    fn push_in_stages(
+        &mut self,
+        rows: &[Row<'_>],
+        on_changes: &mut OnChanges<'_>,
+    ) -> Result<(), Error> {
+        let Self { intake, scoring, groups, threads, query, .. } = self;
+        groups.release_idle();
+        let mut outboxes = Vec::new();
+        let mut rank = |backlog: Backlog<'_>, scoring: &Scoring| {
+            outboxes.extend(backlog.rank(
+                groups,
+                scoring,
+                query.semantics.assigns_ranks(),
+                *threads,
+            ));
+            backlog.rejection
+        };
+        let rejection = if self.overlaps && rows.len() > OVERLAPPING_ROWS {
+            overlap(rows, intake, scoring, rank)
+        } else {
+            rank(Backlog::arrive(rows, intake, scoring), scoring)
+        };
+        outbox::deliver(outboxes, groups, &scoring.sources.keys, on_changes)?;
+        rejection.map_or(Ok(()), Err)
+    }
+}
+
+/// Shows the imputer one part of the `rows` after another, while a second thread follows and ranks them.
+/// Returns the rejection that ended it, if one did.
+fn overlap(
+    rows: &[Row<'_>],
+    intake: &mut Intake,
+    scoring: &mut Scoring,
+    mut rank: impl FnMut(Backlog<'_>, &Scoring) -> Option<Error> + Send,
+) -> Option<Error> {
+    let ((sender, arrived), mut rejection) = (mpsc::channel(), None);
+    let lead = move || {
+        for part in rows.chunks(OVERLAPPING_ROWS) {
+            let backlog = Backlog::arrive(part, intake, scoring);
+            let frozen = scoring.frozen().expect("an imputer can be frozen always or never");
+            let is_last = backlog.rejection.is_some();
+            if sender.send((backlog, frozen)).is_err() || is_last {
+                break;
+            }
+        }
+    };
+    let follow =
+        || arrived.into_iter().for_each(|(backlog, frozen)| rejection = rank(backlog, &frozen));
+    threads::join(lead, follow);
+    rejection
+}
