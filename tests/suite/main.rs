@@ -3,6 +3,7 @@
 mod advise;
 mod alerts;
 mod bad_input;
+mod batches;
 mod budget;
 mod checkpoints;
 mod command_line;

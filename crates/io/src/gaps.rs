@@ -14,6 +14,8 @@ const WATCHED_KEYS: usize = 4096;
 pub(crate) struct Gaps {
     /// For each key that has had a hole, each column's rows since its last value.
     by_key: FxHashMap<String, Vec<u32>>,
+    /// The same for the rows that name no source.
+    unnamed: Vec<u32>,
     has_warned: bool,
 }
 
@@ -29,21 +31,33 @@ impl Gaps {
         if self.has_warned {
             return None;
         }
-        let key = row.source().unwrap_or_default();
         let is_hole =
             |column: usize| layout.numbers[column].weight != 0.0 && !row.has_value(column);
         let has_room = self.by_key.len() < WATCHED_KEYS;
-        let gaps = match self.by_key.get_mut(key) {
-            Some(gaps) => gaps,
-            None if has_room && (0..row.cells.len()).any(is_hole) => {
-                self.by_key.entry(key.to_owned()).or_insert(vec![0; row.cells.len()])
-            }
-            None => return None,
+        let gaps = match row.source().filter(|key| !key.is_empty()) {
+            None => &mut self.unnamed,
+            Some(key) => match self.by_key.get_mut(key) {
+                Some(gaps) => gaps,
+                None if has_room && (0..row.cells.len()).any(is_hole) => {
+                    self.by_key.entry(key.to_owned()).or_default()
+                }
+                None => return None,
+            },
         };
-        for (column, gap) in gaps.iter_mut().enumerate() {
-            *gap = (*gap + 1) * u32::from(is_hole(column));
+        gaps.resize(row.cells.len(), 0);
+        // Holes fall at random, so a branch on one would be mispredicted.
+        let mut longest = 0;
+        for (gap, cell) in gaps.iter_mut().zip(&row.cells) {
+            *gap = gap.saturating_add(1) * u32::from(cell.is_nan());
+            longest = longest.max(*gap);
         }
-        let column = &layout.numbers[gaps.iter().position(|&gap| gap == OUTAGE_ROWS)?].name;
+        row.uncertain.iter().for_each(|given| gaps[given.0] = 0);
+        if longest < OUTAGE_ROWS {
+            return None;
+        }
+        let mut columns = layout.numbers.iter().zip(gaps);
+        let column =
+            &columns.find(|(column, gap)| column.weight != 0.0 && **gap == OUTAGE_ROWS)?.0.name;
         *self = Self { has_warned: true, ..Self::default() };
         let source = row.source().map(|key| format!(" of {key:?}")).unwrap_or_default();
         Some(format!(

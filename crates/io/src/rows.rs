@@ -24,7 +24,7 @@ pub(crate) struct OwnedRow {
     /// Empty if the row has none.
     key: String,
     /// A row whose cell is empty is in the group with the empty name.
-    group: Option<String>,
+    pub(crate) group: Option<String>,
     pub(crate) attachment: Vec<u8>,
 }
 

@@ -2,6 +2,7 @@ mod lengths;
 mod live;
 mod output;
 pub(crate) mod output_file;
+mod progress;
 mod report;
 mod saving;
 mod standing;

@@ -1,17 +1,14 @@
-use indicatif::HumanCount;
 use topk_ids::{Answers, Changes};
-use topk_ids_io::{Emit, Job, Printer, interrupt};
+use topk_ids_io::{Emit, Job, Listener, Printer, interrupt};
 
 use super::lengths::Lengths;
+use super::progress::Bar;
 use super::saving::Saving;
 use super::views::Views;
 use crate::console::{Console, Stop};
 
 /// A file's output is written in pieces of about this many bytes; a feed's, row by row.
 const OUTPUT_CHUNK: usize = 32 << 10;
-
-/// The most rows between two looks at the progress bar.
-const PROGRESS_ROWS: u64 = 1024;
 
 /// Drives a job, and prints what `emit` asks for.
 pub(super) struct Output<'a> {
@@ -28,10 +25,14 @@ impl Output<'_> {
         let progress = job.progress().clone();
         let bar = (!quiet && !self.is_live()).then(|| self.console.progress(progress.total()));
         let chunk = if progress.is_feed() { 1 } else { OUTPUT_CHUNK };
-        let mut shown = 0;
+        let mut bar = Bar::new(bar.as_ref(), progress);
+        let is_plain = self.emit == Emit::Changes && self.views.is_none();
         let mut saving = Saving::new(job.settings());
         self.show_resumed(job).map_err(|error| job.error_on_this_line(error))?;
         loop {
+            if is_plain && job.can_rank_rest() {
+                return job.rank_rest(&mut ChangesInBulk { output: self, bar, written: Ok(()) });
+            }
             let advanced = job.advance();
             if !matches!(advanced, Ok(true)) {
                 // The rows before a bad one are as good as any.
@@ -49,14 +50,7 @@ impl Output<'_> {
                 self.save(job)?;
                 saving.restart();
             }
-            let t = job.engine.t();
-            if let Some(bar) =
-                bar.as_ref().filter(|_| t.is_multiple_of(PROGRESS_ROWS) || progress.read() != shown)
-            {
-                shown = progress.read();
-                bar.set_position(shown);
-                bar.set_message(format!("row {}", HumanCount(t)));
-            }
+            bar.follow(job.engine.t());
         }
     }
 
@@ -180,6 +174,32 @@ impl Output<'_> {
             if self.is_muted() { Ok(()) } else { self.console.write(self.printer.text()) };
         self.printer.text().clear();
         written
+    }
+}
+
+/// Prints the changes of a job that ranks many rows at a time.
+struct ChangesInBulk<'a, 'b> {
+    output: &'a mut Output<'b>,
+    bar: Bar<'a>,
+    /// A failure to write waits for the next pause.
+    written: Result<(), Stop>,
+}
+
+impl Listener for ChangesInBulk<'_, '_> {
+    type Stop = Stop;
+
+    fn changes(&mut self, changes: Changes<'_>) {
+        if self.written.is_ok() {
+            self.output.changes(changes);
+            if self.output.printer.text().len() >= OUTPUT_CHUNK {
+                self.written = self.output.flush();
+            }
+        }
+    }
+
+    fn pause(&mut self, t: u64) -> Result<(), Stop> {
+        self.bar.follow(t);
+        std::mem::replace(&mut self.written, Ok(()))
     }
 }
 

@@ -1,3 +1,6 @@
+mod ahead;
+mod batch;
+mod changes;
 mod checkpoint;
 mod claim;
 mod lateness;
@@ -11,6 +14,8 @@ use std::sync::Arc;
 
 use topk_ids::{BuildError, ComponentKind, Engine, Registry, Rule};
 
+use self::ahead::Warnings;
+pub use self::changes::Listener;
 use self::checkpoint::{Checkpoint, refusal};
 use self::claim::Claim;
 use self::lateness::{Lateness, Remark};
@@ -48,6 +53,7 @@ pub struct Job {
     _claim: Option<Claim>,
     resumed_at: Option<u64>,
     notify: Notify,
+    warnings: Warnings,
 }
 
 impl Job {
@@ -65,17 +71,19 @@ impl Job {
         let claim =
             settings.checkpoint.as_deref().map(|path| Claim::take(path, &notify)).transpose()?;
         let mut checkpoint = Checkpoint::load(settings)?;
+        let warnings = Warnings::default();
         let (mut stream, layout) = open_stream(
             files,
             settings,
             rules.as_deref().unwrap_or_default(),
             checkpoint.as_ref(),
-            &notify,
+            &warnings.before(&notify),
         )?;
 
         let mut builder = settings
             .configure(Engine::builder(layout.columns()))
             .weights(layout.terms())
+            .threads(settings.threads_in_effect())
             .registry(registry.clone());
         let scale = stream.times().map(|times| &times.scale);
         let is_naive = scale.is_some_and(TimeScale::is_naive);
@@ -146,6 +154,7 @@ impl Job {
             row: OwnedRow::default(),
             warmup,
             notify,
+            warnings,
         };
         if let Some((checkpoint, path)) = resumed {
             job.catch_up(files, path, checkpoint)?;

@@ -96,12 +96,13 @@ impl Settings {
             pruners: list(self.pruners, config.pruners),
             synopsis: self.synopsis.or(config.synopsis),
             approximate: list(self.approximate, config.approximate),
+            threads: self.threads.or(config.threads),
         }
     }
 
     /// The settings that answers depend on, as a config. Files count by their content, elsewhere.
     pub(crate) fn question(&self) -> Result<String, Error> {
-        let Self { emit, format, stats, follow, checkpoint, checkpoint_every, .. } =
+        let Self { emit, format, stats, follow, checkpoint, checkpoint_every, threads, .. } =
             Self::default();
         let (index, pruners, synopsis, repository, rules, time_format, on_error, columns) =
             Default::default();
@@ -113,6 +114,7 @@ impl Settings {
             follow,
             checkpoint,
             checkpoint_every,
+            threads,
             index,
             pruners,
             synopsis,

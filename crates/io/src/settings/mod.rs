@@ -1,7 +1,7 @@
 mod config;
 mod reading;
 
-use std::num::NonZeroU64;
+use std::num::{NonZeroU64, NonZeroUsize};
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -14,6 +14,9 @@ pub use self::reading::{Decimal, OnError};
 use crate::{Length, Provenance, TimeFormat};
 
 const DEFAULT_WARMUP: usize = 1000;
+
+/// Rows are read and imputed one after another, so more threads than this seldom have work.
+const MOST_DEFAULT_THREADS: usize = 8;
 /// The imputer that fills no hole.
 pub const NO_IMPUTER: &str = "none";
 pub(crate) const NO_PRUNERS: &str = "none";
@@ -270,12 +273,22 @@ pub struct Settings {
     /// Let --rank dominance miss some rows: any of ahba, amsa and tsa, as in 'ahba(epsilon: 0.01),amsa'
     #[arg(long, value_name = "LIST", help_heading = "Algorithms")]
     pub approximate: Vec<String>,
+
+    /// Threads that rank groups; with 1, reading and imputing get none of their own (default: the cores, up to 8)
+    #[arg(long, value_name = "N", help_heading = "Algorithms")]
+    pub threads: Option<NonZeroUsize>,
 }
 
 impl Settings {
     /// How many first rows stand in for a repository.
     pub fn warmup_rows(&self) -> usize {
         self.warmup.unwrap_or(DEFAULT_WARMUP)
+    }
+
+    /// How many threads rank, by choice or by default.
+    pub(crate) fn threads_in_effect(&self) -> usize {
+        let cores = || std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
+        self.threads.map_or_else(|| cores().min(MOST_DEFAULT_THREADS), NonZeroUsize::get)
     }
 
     /// What is printed, by choice or by default.

@@ -107,6 +107,10 @@ impl Stream {
         self.readers[file].table().name()
     }
 
+    pub(crate) fn names(&self) -> Vec<String> {
+        self.readers.iter().map(|reader| reader.table().name().to_owned()).collect()
+    }
+
     /// The name of the whole in messages.
     pub(crate) fn name(&self) -> String {
         match self.readers.len() {

@@ -1,0 +1,129 @@
+//! Reading files ahead of the ranking, on a thread of its own.
+
+use std::sync::mpsc::{channel, sync_channel};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::thread;
+
+use super::batch::Batch;
+use crate::gaps::Gaps;
+use crate::rows::OwnedRow;
+use crate::stream::Stream;
+use crate::survey::Survey;
+use crate::{Error, Layout, Notify};
+
+/// Batches start small, so that the ranking starts soon, and then double.
+const FIRST_ROWS: usize = 1 << 10;
+const MOST_ROWS: usize = 1 << 14;
+const MOST_BYTES: usize = 4 << 20;
+
+/// The warnings of a stream. While it is read ahead they wait for their batch, so that their order does
+/// not depend on which thread is faster.
+#[derive(Clone, Default)]
+pub(super) struct Warnings(Arc<Mutex<Option<Vec<String>>>>);
+
+impl Warnings {
+    /// Passes each warning on to `notify`, unless they are being held.
+    pub(super) fn before(&self, notify: &Notify) -> Notify {
+        let (held, notify) = (Arc::clone(&self.0), Arc::clone(notify));
+        Arc::new(move |warning| match &mut *held.lock().unwrap_or_else(PoisonError::into_inner) {
+            Some(held) => held.push(warning.to_owned()),
+            None => notify(warning),
+        })
+    }
+
+    fn during<T>(&self, work: impl FnOnce() -> T) -> (T, Vec<String>) {
+        let swap = |new| {
+            std::mem::replace(&mut *self.0.lock().unwrap_or_else(PoisonError::into_inner), new)
+        };
+        swap(Some(Vec::new()));
+        let result = work();
+        (result, swap(None).unwrap_or_default())
+    }
+}
+
+/// All that looks at a row before the engine does.
+pub(super) struct Reader<'a> {
+    pub(super) stream: &'a mut Stream,
+    pub(super) survey: &'a mut Survey,
+    pub(super) gaps: &'a mut Gaps,
+    pub(super) layout: &'a Layout,
+    pub(super) warnings: &'a Warnings,
+    /// Leads to `warnings`.
+    pub(super) notify: Notify,
+}
+
+/// Some rows, with what was said while they were read.
+#[derive(Default)]
+pub(super) struct Delivery {
+    pub(super) batch: Batch,
+    pub(super) warnings: Vec<String>,
+    /// How the stream ended after them, if it did.
+    pub(super) ending: Option<Result<(), Error>>,
+}
+
+impl Reader<'_> {
+    /// Shows `take` one delivery after another, until the last or until it returns `false`.
+    pub(super) fn deliver<E>(
+        mut self,
+        on_another_thread: bool,
+        mut take: impl FnMut(&Delivery) -> Result<bool, E>,
+    ) -> Result<(), E> {
+        let mut sizes =
+            std::iter::successors(Some(FIRST_ROWS), |rows| Some(MOST_ROWS.min(2 * rows)));
+        let mut go_on = |delivery: &Delivery| Ok(take(delivery)? && delivery.ending.is_none());
+        let threaded = on_another_thread.then(|| {
+            thread::scope(|scope| {
+                let ((full, filled), (spent, spare)) = (sync_channel(1), channel());
+                let (reader, sizes) = (&mut self, &mut sizes);
+                let read = move || {
+                    for rows in sizes {
+                        let delivery = reader.fill(spare.try_recv().unwrap_or_default(), rows);
+                        let is_last = delivery.ending.is_some();
+                        if full.send(delivery).is_err() || is_last {
+                            break;
+                        }
+                    }
+                };
+                thread::Builder::new().spawn_scoped(scope, read).ok()?;
+                for delivery in filled {
+                    match go_on(&delivery) {
+                        Ok(true) => _ = spent.send(delivery.batch),
+                        ended => return Some(ended.map(drop)),
+                    }
+                }
+                Some(Ok(()))
+            })
+        });
+        if let Some(Some(ended)) = threaded {
+            return ended;
+        }
+        let mut delivery = Delivery::default();
+        for rows in sizes {
+            delivery = self.fill(delivery.batch, rows);
+            if !go_on(&delivery)? {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn fill(&mut self, mut batch: Batch, rows: usize) -> Delivery {
+        batch.clear();
+        let mut row = OwnedRow::default();
+        let (ending, warnings) = self.warnings.during(|| {
+            while batch.len() < rows && batch.size() < MOST_BYTES {
+                match self.stream.read(&mut row) {
+                    Ok(true) => self.survey.observe(&row),
+                    ending => return Some(ending.map(drop)),
+                }
+                if let Some(warning) = self.gaps.observe(&row, self.layout) {
+                    let file = self.stream.name_of(row.file);
+                    (self.notify)(&Error::on_line(file, row.line, warning).to_string());
+                }
+                batch.push(&mut row);
+            }
+            None
+        });
+        Delivery { batch, warnings, ending }
+    }
+}
