@@ -57,7 +57,7 @@ def show_header(*cells: str) -> None:
 
 def generated(programs: Programs, folder: Path, rows: int, passes: int) -> None:
     show_header(
-        *["ns a row", "topk-ids", "floor", "`BTreeSet`", "DuckDB", "`KNNImputer`, DuckDB"],
+        *["ns a row", "topk-ids", "on one thread", "floor", "`BTreeSet`", "DuckDB", "`KNNImputer`, DuckDB"],
         *["topk-ids ÷ floor", "DuckDB ÷ topk-ids"],
     )
     database = duckdb.connect()
@@ -69,6 +69,7 @@ def generated(programs: Programs, folder: Path, rows: int, passes: int) -> None:
         imputing: list[str | Path] = ["--repository", past, "--rules", folder / "rules.txt"]
         jobs: dict[str, Callable[[], object]] = {
             "topk-ids": partial(programs.rank, stream, *imputing),
+            "one thread": partial(programs.rank, stream, *imputing, "--threads", "1"),
             "floor": partial(programs.peer, "floor", stream),
             "btreeset": partial(programs.peer, "btreeset", truth),
             "duckdb": partial(duckdb_ranks, database, with_ids(truth), COLUMNS),

@@ -134,6 +134,21 @@ proptest! {
 }
 
 #[test]
+fn threads_change_nothing_in_what_the_imputer_frees_and_forgets() {
+    let mut readings = readings(1, 40_000, 0);
+    // Most keys come once, and are forgotten. Some come back after that.
+    readings.iter_mut().enumerate().for_each(|(at, it)| it.key = (at % 35_000).to_string());
+    let builder = Engine::builder(["a", "b"]).k(2).window(3000).max_instances(4);
+    let [mut plain, mut batched] = [1, 2].map(|n| builder.clone().threads(n).build().unwrap());
+    let (mut expected, mut found) = (Vec::new(), Vec::new());
+    one_by_one(&mut plain, &readings, &mut expected).unwrap();
+    batched.push_batch(readings.iter().map(row), |changes| found.push(in_words(changes))).unwrap();
+    assert!(found == expected);
+    assert_eq!(batched.stats(), plain.stats());
+    assert!(plain.stats().sources_forgotten > 0);
+}
+
+#[test]
 fn a_group_that_cannot_be_answered_ends_the_changes_where_it_would_row_by_row() {
     let readings = readings(1, 3000, 40);
     let builder = Engine::builder(["a", "b"]).k(1).imputer("mean").synopsis("oracle");
@@ -171,7 +186,7 @@ fn log(rows: usize) -> String {
 
 #[test]
 fn a_file_that_is_read_ahead_prints_what_a_pipe_does() {
-    let log = log(4000);
+    let log = log(5000);
     let folder = workdir().file("log.csv", &log);
     for flags in [
         "--window 50",
@@ -205,13 +220,13 @@ fn a_file_that_is_read_ahead_prints_what_a_pipe_does() {
 #[test]
 fn a_bad_cell_far_into_a_file_is_named_after_the_changes_before_it() {
     let folder = workdir()
-        .file("good.csv", log(3500))
-        .file("bad.csv", log(3500) + "3500,1,s1,4,x\n" + "3501,1,s1,99,99\n");
+        .file("good.csv", log(4500))
+        .file("bad.csv", log(4500) + "4500,1,s1,4,x\n" + "4501,1,s1,99,99\n");
     let run = |file: &str| {
         folder.run(&format!(
             "run {file} --weights a,b --window 50 -k 2 --max-instances 4 --threads 2"
         ))
     };
-    let failed = run("bad.csv").fails(1, &["bad.csv, line 3502, column 5"]);
+    let failed = run("bad.csv").fails(1, &["bad.csv, line 4502, column 5"]);
     assert!(failed.stdout == run("good.csv").ok().stdout);
 }

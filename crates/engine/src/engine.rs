@@ -1,4 +1,5 @@
 use std::fmt;
+use std::ops::RangeInclusive;
 
 use topk_ids_model::{Query, Schema};
 
@@ -11,8 +12,10 @@ use crate::timeline::Timeline;
 use crate::view::Scoring;
 use crate::{Arrival, ComponentKind, EngineBuilder, Error, Extent, Row, Stats};
 
-/// The fewest rows between two chances for the imputer to free what no memo refers to.
-const RETAIN_INTERVAL: usize = 4096;
+/// The fewest rows between two chances for the imputer to free what no memo refers to. A batch's threads wait
+/// for each other then, so narrow rows, which leave little to free, go on for more.
+const RETAIN_ROWS: RangeInclusive<usize> = 4096..=32_768;
+const RETAIN_CELLS: usize = 1 << 18;
 
 /// A continuous top-k query over a stream of rows with holes. See the [crate] for an example.
 pub struct Engine {
@@ -90,8 +93,10 @@ impl Engine {
         let mut rows = 0;
         let memos = in_windows.chain(held).inspect(|_| rows += 1);
         self.scoring.imputer.retain(&mut memos.filter(|memo| !memo.is_empty()));
+        let least =
+            (RETAIN_CELLS / self.schema().width()).clamp(*RETAIN_ROWS.start(), *RETAIN_ROWS.end());
         // Waiting in proportion to the rows walked keeps the cost a row constant.
-        self.next_retain = self.t() + 1 + (2 * rows).max(RETAIN_INTERVAL) as u64;
+        self.next_retain = self.t() + 1 + (2 * rows).max(least) as u64;
 
         if self.scoring.sources.is_crowded() {
             let in_windows = self.groups.all().flat_map(|(_, group)| group.ranking.sources());

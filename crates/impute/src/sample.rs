@@ -75,7 +75,9 @@ impl Snapshots {
     }
 
     fn take(&mut self, sample: &Sample) -> Taken {
-        let changes = sample.ring.iter().map(|&(from, to)| decimal::add(to, -from));
+        let change =
+            |&(from, to): &(f64, f64)| if from == 0.0 { to } else { decimal::add(to, -from) };
+        let changes = sample.ring.iter().map(change);
         let changes = Distribution::uniform(changes).unwrap_or_else(|| Distribution::certain(0.0));
         let changes = changes.reduce(self.max_instances);
         let taken = Taken {

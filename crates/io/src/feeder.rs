@@ -1,5 +1,7 @@
 //! From the text of one column to the engine's cells.
 
+use topk_ids::MISSING;
+
 use crate::columns::{BadCell, Cell, CellReader};
 use crate::error::excerpt;
 use crate::input::{Record, Table};
@@ -11,7 +13,7 @@ use crate::{Error, Notify, OnError};
 pub(crate) struct Feeder {
     column: usize,
     pub(crate) field: usize,
-    reader: CellReader,
+    pub(crate) reader: CellReader,
     pub(crate) is_required: bool,
     has_warned: bool,
     pub(crate) markers: MarkerWatch,
@@ -38,6 +40,26 @@ impl Feeder {
         row: &mut OwnedRow,
         notify: &Notify,
     ) -> Result<(), Error> {
+        match record.number(self.field) {
+            Some(value) if self.reader.keeps(value) => {
+                self.markers.observe(value);
+                row.cells[self.column] = value;
+            }
+            _ if record.field(self.field).is_empty() => row.cells[self.column] = MISSING,
+            _ => return self.feed_from_text(table, record, row, notify),
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn feed_from_text(
+        &mut self,
+        table: &Table,
+        record: &Record,
+        row: &mut OwnedRow,
+        notify: &Notify,
+    ) -> Result<(), Error> {
+        row.cells[self.column] = MISSING;
         match self.reader.read(record.field(self.field)) {
             Ok(Cell::Value(value)) => {
                 self.markers.observe(value);

@@ -4,7 +4,7 @@ use crate::Layout;
 use crate::rows::OwnedRow;
 
 /// A gap of this many rows of one key is an outage: a day, in an hourly log.
-const OUTAGE_ROWS: u32 = 24;
+const OUTAGE_ROWS: u64 = 24;
 
 /// Groups may come and go without end, and one warning is all that is wanted.
 const WATCHED_KEYS: usize = 4096;
@@ -13,9 +13,9 @@ const WATCHED_KEYS: usize = 4096;
 #[derive(Default)]
 pub(crate) struct Gaps {
     /// For each key that has had a hole, each column's rows since its last value.
-    by_key: FxHashMap<String, Vec<u32>>,
+    by_key: FxHashMap<String, Vec<u64>>,
     /// The same for the rows that name no source.
-    unnamed: Vec<u32>,
+    unnamed: Vec<u64>,
     has_warned: bool,
 }
 
@@ -46,13 +46,13 @@ impl Gaps {
         };
         gaps.resize(row.cells.len(), 0);
         // Holes fall at random, so a branch on one would be mispredicted.
-        let mut longest = 0;
+        let mut is_any_long = false;
         for (gap, cell) in gaps.iter_mut().zip(&row.cells) {
-            *gap = gap.saturating_add(1) * u32::from(cell.is_nan());
-            longest = longest.max(*gap);
+            *gap = (*gap + 1) * u64::from(cell.is_nan());
+            is_any_long |= *gap == OUTAGE_ROWS;
         }
         row.uncertain.iter().for_each(|given| gaps[given.0] = 0);
-        if longest < OUTAGE_ROWS {
+        if !is_any_long {
             return None;
         }
         let mut columns = layout.numbers.iter().zip(gaps);

@@ -91,6 +91,8 @@ pub(crate) struct RowReader {
     record: Record,
     width: usize,
     feeders: Vec<Feeder>,
+    /// For each field, whether a feeder would take a short decimal as it stands.
+    is_numeric: Vec<bool>,
     key: Option<Label>,
     group: Option<Label>,
     pub(crate) times: Option<TimeReader>,
@@ -172,8 +174,13 @@ impl RowReader {
             let reader = CellReader::checking(&table, field, settings);
             Some(reader.map(|reader| Feeder::new(column, field, reader, is_required)))
         };
+        let feeders: Vec<_> =
+            fields.iter().enumerate().filter_map(feeder).collect::<Result<_, _>>()?;
+        let mut is_numeric = vec![false; table.header().len()];
+        feeders.iter().for_each(|feeder| is_numeric[feeder.field] = feeder.reader.takes_points());
         Ok(Self {
-            feeders: fields.iter().enumerate().filter_map(feeder).collect::<Result<_, _>>()?,
+            feeders,
+            is_numeric,
             table,
             record: Record::default(),
             width: fields.len(),
@@ -220,18 +227,19 @@ impl RowReader {
         row.line = record.line;
         row.time =
             self.times.as_mut().map(|times| times.read(table, record, notify)).transpose()?;
-        row.cells.clear();
-        row.cells.resize(self.width, MISSING);
+        // Each feeder fills its cell.
+        if row.cells.len() != self.width || self.feeders.len() < self.width {
+            row.cells.clear();
+            row.cells.resize(self.width, MISSING);
+        }
         row.uncertain.clear();
         for feeder in &mut self.feeders {
             feeder.feed(table, record, row, notify)?;
         }
-        for (field, _) in
-            self.numberless.extract_if(.., |(field, reader)| reader.is_number(record.field(*field)))
-        {
-            let problem = "a number, in a column that is not ranked because it started with none; name it in --weights to rank it";
-            notify(&table.error_at(record, field, problem).to_string());
+        if !self.numberless.is_empty() {
+            self.mention_first_numbers();
         }
+        let Self { table, record, .. } = self;
         let write = |label: &Label, text: &mut String| {
             text.clear();
             match label.field {
@@ -250,7 +258,9 @@ impl RowReader {
 
     #[inline]
     fn next_record(&mut self) -> Result<bool, Error> {
-        while self.table.read(&mut self.record)? {
+        while self.table.read_plain(&self.is_numeric, &mut self.record)
+            || self.table.read(&mut self.record)?
+        {
             // Without even its time, a line of separators is a spreadsheet's padding and no row of holes.
             if self.has_time_column && self.record.fields().all(<[u8]>::is_empty) {
                 continue;
@@ -261,6 +271,16 @@ impl RowReader {
             self.filtered += 1;
         }
         Ok(false)
+    }
+
+    fn mention_first_numbers(&mut self) {
+        let Self { table, record, numberless, notify, .. } = self;
+        for (field, _) in
+            numberless.extract_if(.., |(field, reader)| reader.is_number(record.field(*field)))
+        {
+            let problem = "a number, in a column that is not ranked because it started with none; name it in --weights to rank it";
+            notify(&table.error_at(record, field, problem).to_string());
+        }
     }
 
     #[cold]

@@ -36,8 +36,14 @@ impl Survey {
 
     #[inline]
     pub(crate) fn observe(&mut self, row: &OwnedRow) {
-        self.empty.retain(|&at| !row.has_value(self.columns[at].column));
         self.rows += 1;
+        if self.rows <= SURVEYED_ROWS || !self.empty.is_empty() {
+            self.look_at(row);
+        }
+    }
+
+    fn look_at(&mut self, row: &OwnedRow) {
+        self.empty.retain(|&at| !row.has_value(self.columns[at].column));
         if self.rows > SURVEYED_ROWS {
             return;
         }

@@ -48,6 +48,22 @@ impl<At: Ord + Copy, T> Expiries<At, T> {
         Some(self.stragglers.first_entry().filter(|it| it.key().0 <= now)?.remove())
     }
 
+    /// Gives a new `expiry`, later than all others, to the first item, if that is gone at `now` and `is_wanted`.
+    #[inline(always)]
+    pub(crate) fn renew(
+        &mut self,
+        now: At,
+        expiry: At,
+        is_wanted: impl FnOnce(T) -> bool,
+    ) -> Option<T>
+    where
+        T: Copy,
+    {
+        let (_, item) = self.in_order.pop_front_if(|first| first.0 <= now && is_wanted(first.1))?;
+        self.in_order.push_back((expiry, item));
+        Some(item)
+    }
+
     /// The items, in no particular order.
     pub fn items(&self) -> impl Iterator<Item = &T> {
         self.in_order.iter().map(|(_, item)| item).chain(self.stragglers.values())

@@ -117,6 +117,31 @@ impl<T> Window<T> {
         if self.is_timed { None } else { self.pop(self.admitted + 1) }
     }
 
+    /// [Makes room](Self::make_room) and [admits](Self::admit) a row under the same name, in one step. Returns
+    /// that name and the new expiry, or does nothing unless it is a full count window with no other limit,
+    /// and its oldest row `is_reusable`.
+    ///
+    /// ```
+    /// use topk_ids_window::{Time, Window};
+    ///
+    /// let mut window = Window::new(Some(1.into()), None);
+    /// assert_eq!(window.turn_over(|_| true), None);
+    /// window.admit(Time::default(), 0, "seat");
+    /// assert_eq!(window.turn_over(|_| true), Some(("seat", 3)));
+    /// assert_eq!((window.admitted(), window.len()), (2, 1));
+    /// ```
+    #[inline(always)]
+    pub fn turn_over(&mut self, is_reusable: impl FnOnce(T) -> bool) -> Option<(T, u64)>
+    where
+        T: Copy,
+    {
+        let (Rows::All(rows), false) = (&mut self.rows, self.is_timed) else { return None };
+        let (now, expiry) = (self.admitted + 1, self.stay.saturating_add(self.admitted + 1));
+        let row = rows.renew(now, expiry, is_reusable)?;
+        self.admitted = now;
+        Some((row, expiry))
+    }
+
     /// Adds a row. Only a window in time reads its `time`, and only one with a limit its `key`.
     #[inline(always)]
     pub fn admit(&mut self, time: Time, key: usize, row: T) -> Admitted<T> {

@@ -14,10 +14,10 @@ use crate::view::Scoring;
 use crate::{Changes, Engine, Error, Row};
 
 /// More rows at once save cache misses, and cost memory.
-const MOST_ROWS: usize = 1 << 14;
+const MOST_ROWS: usize = 1 << 15;
 
 /// An imputer that can be frozen is frozen each time that it has seen so many rows, which are then ranked.
-const OVERLAPPING_ROWS: usize = 256;
+const OVERLAPPING_ROWS: usize = 512;
 
 type OnChanges<'a> = dyn FnMut(Changes<'_>) + 'a;
 
@@ -46,7 +46,8 @@ impl Engine {
     ///
     /// # Errors
     /// At the first row that is rejected or cannot be answered. The rows before it stay, and their changes
-    /// are given. After one that cannot be answered, some later rows may stay too: [`t`](Self::t) tells.
+    /// are given. After one that cannot be answered, some later rows may stay too, without their changes:
+    /// to go on, take [`t`](Self::t) and the [`answer`](Self::answer) anew.
     pub fn push_batch<'a>(
         &mut self,
         rows: impl IntoIterator<Item = impl Into<Row<'a>>>,

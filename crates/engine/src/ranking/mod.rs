@@ -15,7 +15,7 @@ use crate::admission::Admission;
 use crate::keys::{Member, RankedKeys, Renewal};
 use crate::order::best_first;
 use crate::stats::Work;
-use crate::store::{Role, Store};
+use crate::store::{Head, Role, Store};
 use crate::view::{Inquiry, Scoring, View};
 use crate::{Extent, KeyScore, Time};
 
@@ -116,12 +116,29 @@ impl Ranking {
 
     #[inline(always)]
     pub(crate) fn admit(&mut self, admission: &Admission<'_>, scoring: &Scoring) {
+        // Mostly a ranked row just takes over the slot of another.
+        let is_usual = admission.stamp.bounds.is_some() && self.keys.is_none();
+        let is_reusable = |slot| {
+            matches!(self.store.head(slot), Head { role: Role::Ranked, reported: false, .. })
+        };
+        match is_usual.then(|| self.window.turn_over(is_reusable)).flatten() {
+            Some((slot, expiry)) => {
+                self.withdraw(slot, scoring);
+                self.store.fill(slot, admission, Some(expiry));
+                self.enter(slot, scoring);
+            }
+            None => self.admit_any(*admission, scoring),
+        }
+    }
+
+    #[inline(never)]
+    fn admit_any(&mut self, admission: Admission<'_>, scoring: &Scoring) {
         if let Some(slot) = self.window.make_room() {
             self.evict(slot, scoring);
         }
         let (slot, stamp) = (self.store.allocate(), &admission.stamp);
         let admitted = self.window.admit(stamp.time, stamp.key.index(), slot);
-        self.store.fill(slot, admission, admitted.expiry);
+        self.store.fill(slot, &admission, admitted.expiry);
         if self.budget.is_some() {
             return self.enter_within_budget(slot, scoring);
         }

@@ -144,6 +144,18 @@ impl CellReader {
         }
     }
 
+    /// Whether a point between digits is a decimal mark.
+    pub(crate) fn takes_points(&self) -> bool {
+        self.notation != Notation::Comma
+    }
+
+    /// Whether [`read`](Self::read) gives this number for its text.
+    #[inline]
+    pub(crate) fn keeps(&self, number: f64) -> bool {
+        (*self.valid.start()..=*self.valid.end()).contains(&number)
+            && self.missing_numbers.iter().all(|&marker| marker != number)
+    }
+
     #[inline]
     pub(crate) fn is_number(&self, text: &[u8]) -> bool {
         let number = self.notation.read(text).ok().flatten();

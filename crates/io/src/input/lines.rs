@@ -90,6 +90,25 @@ impl Lines {
         lines.into_iter().rev().for_each(|line| self.put_back.push_front(line));
     }
 
+    /// The input from the next line on, as far as it has come; empty unless it is ASCII.
+    #[inline]
+    pub(super) fn ahead(&self) -> &[u8] {
+        if !self.is_ascii || !self.put_back.is_empty() {
+            return &[];
+        }
+        match (self.after_cr, &self.buffer[self.unread.clone()]) {
+            (false, rest) | (true, [b'\n', rest @ ..]) => rest,
+            _ => &[],
+        }
+    }
+
+    /// Passes over a line that is the first so many bytes [`ahead`](Self::ahead). It is not made current.
+    #[inline]
+    pub(super) fn pass_line(&mut self, length: usize) {
+        self.unread.start += usize::from(std::mem::take(&mut self.after_cr)) + length;
+        self.number += 1;
+    }
+
     /// Moves to the next line that is not blank, or returns `false` at the end.
     #[inline]
     pub(super) fn advance_to_filled(&mut self) -> Result<bool, Error> {

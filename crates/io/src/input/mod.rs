@@ -147,9 +147,18 @@ impl Table {
         Evidence { point: own.point && !is_time_name(&self.header()[field]), ..own }
     }
 
-    /// Fills `record` with the next one, or returns `false` at the end.
+    /// Does what [`read`](Self::read) would for most lines of delimited text, but faster; `false` if it has
+    /// not. For each field, `is_numeric` says whether to read its number on the way.
     #[inline]
+    pub(crate) fn read_plain(&mut self, is_numeric: &[bool], record: &mut Record) -> bool {
+        let Parser::Delimited(parser) = &mut self.parser else { return false };
+        self.sample.is_empty() && self.ending.is_none() && parser.read_plain(is_numeric, record)
+    }
+
+    /// Fills `record` with the next one, or returns `false` at the end.
+    #[inline(never)]
     pub(crate) fn read(&mut self, record: &mut Record) -> Result<bool, Error> {
+        record.numbers.clear();
         if let Some(next) = self.sample.pop_front() {
             *record = next;
             return Ok(true);

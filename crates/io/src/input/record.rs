@@ -8,6 +8,8 @@ pub(crate) struct Record {
     /// May be longer than the fields in it.
     pub(super) text: Vec<u8>,
     pub(super) spans: Vec<Range<usize>>,
+    /// The numbers of those fields that were read on the way, with NaN for others. It may be empty.
+    pub(super) numbers: Vec<f64>,
     /// In a long layout, the fields that came from lines of their own, and those lines.
     pub(super) own_lines: Vec<(usize, u64)>,
 }
@@ -17,6 +19,12 @@ impl Record {
     #[inline]
     pub(crate) fn field(&self, field: usize) -> &[u8] {
         self.spans.get(field).map_or(&[], |span| self.text[span.clone()].trim_ascii())
+    }
+
+    /// The field's number, if it is a short decimal that was read on the way.
+    #[inline]
+    pub(crate) fn number(&self, field: usize) -> Option<f64> {
+        self.numbers.get(field).copied().filter(|number| !number.is_nan())
     }
 
     pub(crate) fn fields(&self) -> impl Iterator<Item = &[u8]> {

@@ -40,9 +40,6 @@ impl Splitter {
     #[inline]
     pub(super) fn read(&mut self, lines: &mut Lines, record: &mut Record) -> Result<(), Error> {
         record.line = lines.number();
-        if self.delimiter != SPACES && split_unquoted(lines.current(), self.delimiter, record) {
-            return Ok(());
-        }
         let mut filled = Filled::default();
         if !self.split(lines.current(), record, &mut filled) {
             self.read_on(lines, record, filled)?;
@@ -127,40 +124,6 @@ impl Splitter {
     }
 }
 
-/// Splits a line eight bytes at a time, and returns `false` if it is one for the CSV reader: with a quote,
-/// blank, or long enough to have too many columns.
-#[inline]
-fn split_unquoted(line: &[u8], delimiter: u8, record: &mut Record) -> bool {
-    const EACH_BYTE: u64 = u64::MAX / 255;
-    const LOW_BITS: u64 = 0x7f * EACH_BYTE;
-    // The top bit of each byte of `word` that is `byte`.
-    let find = |word: u64, byte: u8| {
-        let differences = word ^ (u64::from(byte) * EACH_BYTE);
-        !(((differences & LOW_BITS) + LOW_BITS) | differences | LOW_BITS)
-    };
-    if !(2..=MAX_COLUMNS).contains(&line.len()) {
-        return false;
-    }
-    let Record { text, spans, .. } = record;
-    text.clear();
-    text.extend_from_slice(line);
-    text.extend_from_slice(&[0; 8]);
-    spans.clear();
-    let (mut start, mut quotes) = (0, 0);
-    for (nth, &bytes) in text.as_chunks().0.iter().enumerate() {
-        let word = u64::from_le_bytes(bytes);
-        quotes |= find(word, b'"');
-        let mut found = find(word, delimiter);
-        while found != 0 {
-            let end = 8 * nth + found.trailing_zeros() as usize / 8;
-            spans.push(start..end);
-            (start, found) = (end + 1, found & (found - 1));
-        }
-    }
-    spans.push(start..line.len() - 1);
-    quotes == 0
-}
-
 /// The CSV reader takes quotes for text where a space comes first, as in `1.5, "2.5"`.
 #[cold]
 fn unquote_padded(record: &mut Record) {
@@ -196,29 +159,5 @@ fn split_at_spaces(line: &[u8], record: &mut Record) {
             quoted.map_or_else(|| start..start + plain(), |length| start + 1..start + 1 + length);
         at = span.end + usize::from(quoted.is_some());
         record.spans.push(span);
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
-
-    use super::*;
-
-    proptest! {
-        #![proptest_config(ProptestConfig { cases: 1000, rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
-
-        #[test]
-        fn a_line_without_quotes_splits_as_the_csv_reader_splits_it(
-            line in "[-,,;\t| 0-3.é¬\\x00\\x7f]{1,40}(\"[,a]{0,9})?\n",
-            delimiter in prop::sample::select(&b",;\t|"[..]),
-        ) {
-            let (mut fast, mut plain) = (Record::default(), Record::default());
-            let is_split = split_unquoted(line.as_bytes(), delimiter, &mut fast);
-            prop_assert_eq!(is_split, !line.contains('"'));
-            Splitter::new(delimiter).split_alone(line.as_bytes(), &mut plain);
-            prop_assert!(!is_split || fast.fields().eq(plain.fields()));
-        }
     }
 }

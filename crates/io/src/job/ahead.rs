@@ -1,45 +1,20 @@
 //! Reading files ahead of the ranking, on a thread of its own.
 
 use std::sync::mpsc::{channel, sync_channel};
-use std::sync::{Arc, Mutex, PoisonError};
 use std::thread;
 
 use super::batch::Batch;
+use super::warnings::{HeldWarning, Warnings};
 use crate::gaps::Gaps;
 use crate::rows::OwnedRow;
 use crate::stream::Stream;
 use crate::survey::Survey;
-use crate::{Error, Layout, Notify};
+use crate::{Error, Layout, Notify, Tolerated};
 
-/// Batches start small, so that the ranking starts soon, and then double.
-const FIRST_ROWS: usize = 1 << 10;
-const MOST_ROWS: usize = 1 << 14;
+/// Batches start small, so that the ranking starts soon, and then grow.
+const FIRST_ROWS: usize = 1 << 12;
+const MOST_ROWS: usize = 1 << 15;
 const MOST_BYTES: usize = 4 << 20;
-
-/// The warnings of a stream. While it is read ahead they wait for their batch, so that their order does
-/// not depend on which thread is faster.
-#[derive(Clone, Default)]
-pub(super) struct Warnings(Arc<Mutex<Option<Vec<String>>>>);
-
-impl Warnings {
-    /// Passes each warning on to `notify`, unless they are being held.
-    pub(super) fn before(&self, notify: &Notify) -> Notify {
-        let (held, notify) = (Arc::clone(&self.0), Arc::clone(notify));
-        Arc::new(move |warning| match &mut *held.lock().unwrap_or_else(PoisonError::into_inner) {
-            Some(held) => held.push(warning.to_owned()),
-            None => notify(warning),
-        })
-    }
-
-    fn during<T>(&self, work: impl FnOnce() -> T) -> (T, Vec<String>) {
-        let swap = |new| {
-            std::mem::replace(&mut *self.0.lock().unwrap_or_else(PoisonError::into_inner), new)
-        };
-        swap(Some(Vec::new()));
-        let result = work();
-        (result, swap(None).unwrap_or_default())
-    }
-}
 
 /// All that looks at a row before the engine does.
 pub(super) struct Reader<'a> {
@@ -50,13 +25,19 @@ pub(super) struct Reader<'a> {
     pub(super) warnings: &'a Warnings,
     /// Leads to `warnings`.
     pub(super) notify: Notify,
+    pub(super) may_leave_out: bool,
 }
+
+/// The rows that `--where` has left out, and what else was let pass.
+pub(super) type LeftOut = (u64, Tolerated);
 
 /// Some rows, with what was said while they were read.
 #[derive(Default)]
 pub(super) struct Delivery {
     pub(super) batch: Batch,
-    pub(super) warnings: Vec<String>,
+    pub(super) warnings: Vec<HeldWarning>,
+    /// If it may leave anything out, the stream's counts after each row.
+    pub(super) counts: Vec<LeftOut>,
     /// How the stream ended after them, if it did.
     pub(super) ending: Option<Result<(), Error>>,
 }
@@ -69,7 +50,7 @@ impl Reader<'_> {
         mut take: impl FnMut(&Delivery) -> Result<bool, E>,
     ) -> Result<(), E> {
         let mut sizes =
-            std::iter::successors(Some(FIRST_ROWS), |rows| Some(MOST_ROWS.min(2 * rows)));
+            std::iter::successors(Some(FIRST_ROWS), |rows| Some(MOST_ROWS.min(8 * rows)));
         let mut go_on = |delivery: &Delivery| Ok(take(delivery)? && delivery.ending.is_none());
         let threaded = on_another_thread.then(|| {
             thread::scope(|scope| {
@@ -109,9 +90,10 @@ impl Reader<'_> {
 
     fn fill(&mut self, mut batch: Batch, rows: usize) -> Delivery {
         batch.clear();
-        let mut row = OwnedRow::default();
-        let (ending, warnings) = self.warnings.during(|| {
+        let (mut row, mut counts) = (OwnedRow::default(), Vec::new());
+        let (ending, warnings) = self.warnings.hold_during(|| {
             while batch.len() < rows && batch.size() < MOST_BYTES {
+                self.warnings.come_from(batch.len());
                 match self.stream.read(&mut row) {
                     Ok(true) => self.survey.observe(&row),
                     ending => return Some(ending.map(drop)),
@@ -121,9 +103,12 @@ impl Reader<'_> {
                     (self.notify)(&Error::on_line(file, row.line, warning).to_string());
                 }
                 batch.push(&mut row);
+                if self.may_leave_out {
+                    counts.push((self.stream.filtered(), self.stream.tolerated()));
+                }
             }
             None
         });
-        Delivery { batch, warnings, ending }
+        Delivery { batch, warnings, counts, ending }
     }
 }

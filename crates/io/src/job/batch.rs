@@ -1,4 +1,5 @@
 use std::ops::Range;
+use std::slice::ChunksExact;
 
 use topk_ids::{Distribution, Row, Time};
 
@@ -75,10 +76,20 @@ impl Batch {
         self.heads.push(Head { line: row.line, file: row.file as u32, time: row.time, ends });
     }
 
+    /// The cells of each row, if the rows have nothing else but times.
+    pub(super) fn bare_rows(&self, range: Range<usize>) -> Option<ChunksExact<'_, f64>> {
+        let has_text = self.has_groups || !self.labels.is_empty() || !self.attachments.is_empty();
+        (!has_text && self.uncertain.is_empty()).then(|| self.cells_of(range))
+    }
+
+    fn cells_of(&self, range: Range<usize>) -> ChunksExact<'_, f64> {
+        let width = self.cells.len() / self.len();
+        self.cells[range.start * width..range.end * width].chunks_exact(width)
+    }
+
     #[inline]
     pub(super) fn rows(&self, range: Range<usize>) -> impl Iterator<Item = Row<'_>> {
-        let width = self.cells.len() / self.len();
-        let cells = self.cells[range.start * width..].chunks_exact(width);
+        let cells = self.cells_of(range.clone());
         let mut ends = self.heads[..range.start].last().map_or(Ends::default(), |head| head.ends);
         self.heads[range].iter().zip(cells).map(move |(head, cells)| {
             let (from, to) = (std::mem::replace(&mut ends, head.ends), head.ends);

@@ -9,11 +9,15 @@ use super::Job;
 use super::ahead::Reader;
 use super::batch::Batch;
 use super::lateness::{Lateness, Remark};
+use super::warnings::HeldWarning;
 use crate::{Error, Notify, interrupt};
 
-/// However slow the ranking, it pauses about this often.
+/// The ranking pauses about this often, going by the cost of the latest rows.
 const BETWEEN_PAUSES: Duration = Duration::from_millis(100);
-const FIRST_STRIDE: usize = 256;
+const FIRST_STRIDE: usize = 1024;
+
+/// A row can cost far more once the window is full.
+const MOST_GROWTH: usize = 32;
 
 /// Is shown the changes of a [job](Job::rank_rest).
 pub trait Listener {
@@ -38,58 +42,95 @@ impl Job {
     /// Gives the changes that would come of [advancing](Self::advance) to the end, but faster. Only if it
     /// [can](Self::can_rank_rest).
     pub fn rank_rest<L: Listener>(&mut self, listener: &mut L) -> Result<(), L::Stop> {
-        let files = self.stream.names();
-        let Self {
+        let Self { stream, survey, gaps, layout, warnings, engine, notify, settings, .. } = self;
+        let mut left_out = (stream.filtered(), stream.tolerated());
+        let mut ranker = Ranker {
+            lateness: stream.times().map(|_| &mut self.lateness),
+            files: stream.names(),
+            engine,
+            notify,
+            stride: FIRST_STRIDE,
+        };
+        let may_leave_out = settings.may_leave_out();
+        let reader = Reader {
+            notify: warnings.before(notify),
             stream,
             survey,
             gaps,
             layout,
             warnings,
-            engine,
-            lateness,
-            notify,
-            settings,
-            row,
-            ..
-        } = self;
-        let is_timed = stream.times().is_some();
-        let mut ranker = Ranker { engine, lateness, notify, files };
-        let mut stride = FIRST_STRIDE;
-        let reader =
-            Reader { notify: warnings.before(notify), stream, survey, gaps, layout, warnings };
-        reader.deliver(settings.threads_in_effect() > 1, |delivery| {
-            delivery.warnings.iter().for_each(|warning| notify(warning));
-            let (batch, mut done) = (&delivery.batch, 0);
-            while done < batch.len() && !interrupt::has_come() {
-                let (rows, start) = (done..batch.len().min(done + stride), Instant::now());
-                done = rows.end;
-                (row.file, row.line) = batch.place(done - 1);
-                if is_timed {
-                    ranker.rank_each(batch, rows, listener)?;
-                } else {
-                    ranker.rank_all(batch, rows, listener)?;
-                }
-                let is_quick = start.elapsed() < BETWEEN_PAUSES;
-                stride = if is_quick { 2 * stride.min(batch.len()) } else { stride.div_ceil(2) };
-                listener.pause(ranker.engine.t())?;
+            may_leave_out,
+        };
+        let mut is_whole = false;
+        let ended = reader.deliver(settings.threads_in_effect() > 1, |delivery| {
+            let mut turn = Turn { batch: &delivery.batch, done: 0, warnings: &delivery.warnings };
+            let ranked = ranker.rank(&mut turn, listener);
+            if let Some(last) = turn.done.checked_sub(1) {
+                (self.row.file, self.row.line) = delivery.batch.place(last);
+                left_out = delivery.counts.get(last).copied().unwrap_or(left_out);
             }
+            ranked?;
             if interrupt::has_come() {
                 return Ok(false);
             }
+            turn.warn_before(usize::MAX, notify);
+            is_whole = delivery.ending.is_some();
             delivery.ending.clone().transpose()?;
             Ok(true)
-        })
+        });
+        self.left_out_when_stopped = (!is_whole).then_some(left_out);
+        ended
+    }
+}
+
+/// How far the ranking has got with a batch.
+struct Turn<'a> {
+    batch: &'a Batch,
+    done: usize,
+    /// Those not yet given.
+    warnings: &'a [HeldWarning],
+}
+
+impl Turn<'_> {
+    #[inline]
+    fn warn_before(&mut self, place: usize, notify: &Notify) {
+        while let [(own, warning), later @ ..] = self.warnings
+            && *own < place
+        {
+            notify(warning);
+            self.warnings = later;
+        }
     }
 }
 
 struct Ranker<'a> {
     engine: &'a mut Engine,
-    lateness: &'a mut Lateness,
+    /// Only if rows have times.
+    lateness: Option<&'a mut Lateness>,
     notify: &'a Notify,
     files: Vec<String>,
+    /// How many rows to rank before the next pause.
+    stride: usize,
 }
 
 impl Ranker<'_> {
+    fn rank<L: Listener>(&mut self, turn: &mut Turn<'_>, listener: &mut L) -> Result<(), L::Stop> {
+        while turn.done < turn.batch.len() && !interrupt::has_come() {
+            let (rows, start) =
+                (turn.done..turn.batch.len().min(turn.done + self.stride), Instant::now());
+            let count = rows.len();
+            match self.lateness {
+                Some(_) => self.rank_each(turn, rows, listener)?,
+                None => self.rank_all(turn, rows, listener)?,
+            }
+            let fitting = BETWEEN_PAUSES.div_duration_f64(start.elapsed()) * count as f64;
+            self.stride =
+                (fitting as usize).clamp(1, self.stride.saturating_mul(MOST_GROWTH).min(1 << 20));
+            listener.pause(self.engine.t())?;
+        }
+        Ok(())
+    }
+
     fn error_at(&self, batch: &Batch, row: usize, problem: impl std::fmt::Display) -> Error {
         let (file, line) = batch.place(row);
         Error::on_line(&self.files[file], line, problem)
@@ -97,32 +138,40 @@ impl Ranker<'_> {
 
     fn rank_all(
         &mut self,
-        batch: &Batch,
+        turn: &mut Turn<'_>,
         rows: Range<usize>,
         listener: &mut impl Listener,
     ) -> Result<(), Error> {
-        let first = self.engine.t() + 1;
-        let pushed =
-            self.engine.push_batch(batch.rows(rows.clone()), |changes| listener.changes(changes));
-        pushed.map_err(|error| {
-            let number = match error {
-                topk_ids::Error::Unanswerable { t, .. } => t,
-                _ => self.engine.t() + 1,
-            };
-            self.error_at(batch, rows.start + (number - first) as usize, error)
-        })
+        let (batch, before) = (turn.batch, self.engine.t());
+        let show = |changes: Changes<'_>| listener.changes(changes);
+        let pushed = match batch.bare_rows(rows.clone()) {
+            Some(cells) => self.engine.push_batch(until_a_signal(cells), show),
+            None => self.engine.push_batch(until_a_signal(batch.rows(rows)), show),
+        };
+        let last = match pushed {
+            Ok(()) => self.engine.t(),
+            Err(topk_ids::Error::Unanswerable { t, .. }) => t,
+            Err(_) => self.engine.t() + 1,
+        };
+        turn.done += (last - before) as usize;
+        turn.warn_before(turn.done, self.notify);
+        pushed.map_err(|error| self.error_at(batch, turn.done - 1, error))
     }
 
     /// Any row with a time may be late.
     fn rank_each(
         &mut self,
-        batch: &Batch,
+        turn: &mut Turn<'_>,
         rows: Range<usize>,
         listener: &mut impl Listener,
     ) -> Result<(), Error> {
-        for (at, row) in rows.clone().zip(batch.rows(rows)) {
+        let batch = turn.batch;
+        for (at, row) in rows.clone().zip(until_a_signal(batch.rows(rows))) {
+            turn.done += 1;
+            turn.warn_before(turn.done, self.notify);
             let arrival = self.engine.push(row).map_err(|error| self.error_at(batch, at, error))?;
-            match self.lateness.observe(arrival, batch.time(at), self.engine.t()) {
+            let t = self.engine.t();
+            match self.lateness.as_mut().and_then(|it| it.observe(arrival, batch.time(at), t)) {
                 Some(Remark::Warning(warning)) => {
                     (self.notify)(&self.error_at(batch, at, warning).to_string())
                 }
@@ -139,4 +188,8 @@ impl Ranker<'_> {
         }
         Ok(())
     }
+}
+
+fn until_a_signal<T>(rows: impl Iterator<Item = T>) -> impl Iterator<Item = T> {
+    rows.take_while(|_| !interrupt::has_come())
 }

@@ -8,13 +8,14 @@ mod position;
 mod resume;
 mod usage;
 mod warmup;
+mod warnings;
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use topk_ids::{BuildError, ComponentKind, Engine, Registry, Rule};
 
-use self::ahead::Warnings;
+use self::ahead::LeftOut;
 pub use self::changes::Listener;
 use self::checkpoint::{Checkpoint, refusal};
 use self::claim::Claim;
@@ -22,6 +23,7 @@ use self::lateness::{Lateness, Remark};
 use self::position::Position;
 use self::usage::{check_before_reading, check_feed, explain, mention_idle_settings};
 use self::warmup::Warmup;
+use self::warnings::Warnings;
 use crate::alerts::{self, Alerts};
 use crate::gaps::Gaps;
 use crate::rows::OwnedRow;
@@ -54,6 +56,8 @@ pub struct Job {
     resumed_at: Option<u64>,
     notify: Notify,
     warnings: Warnings,
+    /// Where the stream has been read further than it was ranked.
+    left_out_when_stopped: Option<LeftOut>,
 }
 
 impl Job {
@@ -155,6 +159,7 @@ impl Job {
             warmup,
             notify,
             warnings,
+            left_out_when_stopped: None,
         };
         if let Some((checkpoint, path)) = resumed {
             job.catch_up(files, path, checkpoint)?;
@@ -321,7 +326,7 @@ impl Job {
 
     /// How many rows `--where` has left out.
     pub fn rows_filtered(&self) -> u64 {
-        self.stream.filtered()
+        self.left_out_when_stopped.map_or_else(|| self.stream.filtered(), |counts| counts.0)
     }
 
     /// The formats and dialects that have been detected in the stream's files, in words.
@@ -331,7 +336,7 @@ impl Job {
 
     /// What `--on-error` and `--valid` have done to the stream.
     pub fn tolerated(&self) -> Tolerated {
-        self.stream.tolerated()
+        self.left_out_when_stopped.map_or_else(|| self.stream.tolerated(), |counts| counts.1)
     }
 
     /// The roles of the stream's columns.

@@ -285,6 +285,13 @@ impl Settings {
         self.warmup.unwrap_or(DEFAULT_WARMUP)
     }
 
+    /// Whether a row or a cell may be left out of a run that goes on.
+    pub(crate) fn may_leave_out(&self) -> bool {
+        self.on_error.unwrap_or_default() != OnError::Fail
+            || !self.filter.is_empty()
+            || !self.valid.is_empty()
+    }
+
     /// How many threads rank, by choice or by default.
     pub(crate) fn threads_in_effect(&self) -> usize {
         let cores = || std::thread::available_parallelism().map_or(1, NonZeroUsize::get);

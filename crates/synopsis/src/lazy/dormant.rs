@@ -20,11 +20,18 @@ impl Dormant {
     /// Adds a row, or changes its bound.
     #[inline]
     pub(super) fn insert(&mut self, slot: Slot, bound: Standing) {
-        let mut node = slot.index();
+        let node = slot.index();
         if node >= self.bounds.len() {
             self.grow(node + 1);
         }
         self.bounds[node] = bound;
+        if self.maxima[0][node / FAN_OUT] < bound {
+            self.raise(node, bound);
+        }
+    }
+
+    #[inline(never)]
+    fn raise(&mut self, mut node: usize, bound: Standing) {
         for level in &mut self.maxima {
             node /= FAN_OUT;
             if level[node] >= bound {

@@ -204,7 +204,8 @@ fn find_factors(
 }
 
 /// The Poisson-binomial recurrence: adds rows to the `laws` from `law` on, which keep `needed` terms.
-#[multiversion(targets("x86_64+avx512f+avx512vbmi2", "x86_64+avx2"))]
+// Not for AVX-512, where the compiler gathers across the terms, which is several times slower.
+#[multiversion(targets("x86_64+avx2"))]
 fn multiply(laws: &mut Vec<Lanes>, law: usize, needed: usize, factors: &[Factor]) {
     for factor in factors {
         let above: Lanes = array::from_fn(|lane| factor[lane]);

@@ -1,8 +1,10 @@
 mod asides;
+mod plain;
 
 use rustc_hash::FxHashSet;
 use topk_ids::Schema;
 
+use self::plain::Rest;
 use super::Record;
 use super::heading::Heading;
 use super::lines::Lines;
@@ -33,6 +35,7 @@ pub(super) struct Delimited {
     last_line: u64,
     notify: Notify,
     has_mentioned_short_row: bool,
+    rest: Rest,
 }
 
 impl Delimited {
@@ -94,6 +97,7 @@ impl Delimited {
             repeated: 0,
             notify: notify.clone(),
             has_mentioned_short_row: false,
+            rest: Rest::default(),
             lines,
             splitter,
             heading,
