@@ -1,4 +1,4 @@
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -53,17 +53,22 @@ impl Sample {
     }
 }
 
+const PAGE: usize = 32;
+
+type Snapshot = (u64, Arc<Distribution>);
+
 /// Frozen distributions of samples. A memo names one, which fixes its row's distribution.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Snapshots {
     max_instances: usize,
-    by_id: BTreeMap<u64, Arc<Distribution>>,
+    /// In order of their ids, and never empty. Copies share the pages, and so cost little.
+    pages: Vec<Arc<Vec<Snapshot>>>,
     next_id: u64,
 }
 
 impl Snapshots {
     pub(crate) fn new(max_instances: usize) -> Self {
-        Self { max_instances, by_id: BTreeMap::new(), next_id: 0 }
+        Self { max_instances, pages: Vec::new(), next_id: 0 }
     }
 
     /// The id and range of a fresh enough snapshot of `sample`. With no changes, nothing changes.
@@ -85,17 +90,29 @@ impl Snapshots {
             range: changes.range(),
             expiry: sample.recorded + sample.snapshot_life(),
         };
-        self.by_id.insert(taken.id, Arc::new(changes));
+        self.add((taken.id, Arc::new(changes)));
         self.next_id += 1;
         taken
     }
 
     pub(crate) fn get(&self, id: u64) -> &Distribution {
-        &self.by_id[&id]
+        let page = &self.pages[self.pages.partition_point(|page| page[0].0 <= id) - 1];
+        &page[page
+            .binary_search_by_key(&id, |snapshot| snapshot.0)
+            .expect("a memo's snapshot is retained")]
+        .1
+    }
+
+    fn add(&mut self, snapshot: Snapshot) {
+        match self.pages.last_mut().filter(|page| page.len() < PAGE) {
+            Some(page) => Arc::make_mut(page).push(snapshot),
+            None => self.pages.push(Arc::new(vec![snapshot])),
+        }
     }
 
     pub(crate) fn retain(&mut self, in_use: impl Iterator<Item = u64>) {
         let in_use: BTreeSet<u64> = in_use.collect();
-        self.by_id.retain(|id, _| in_use.contains(id));
+        let all = std::mem::take(&mut self.pages).into_iter().flat_map(Arc::unwrap_or_clone);
+        all.filter(|snapshot| in_use.contains(&snapshot.0)).for_each(|snapshot| self.add(snapshot));
     }
 }

@@ -73,9 +73,19 @@ impl<'a> Backlog<'a> {
 
 /// Each row's group and place, in order of both.
 fn by_group(groups: impl Iterator<Item = GroupId>) -> Vec<(GroupId, usize)> {
-    // Packed, they sort twice as fast.
-    let mut packed: Vec<_> =
-        (0..).zip(groups).map(|(place, group)| (group as u64) << 32 | place).collect();
-    packed.sort_unstable();
-    packed.into_iter().map(|both| ((both >> 32) as GroupId, both as u32 as usize)).collect()
+    let mut places: Vec<_> = groups.zip(0..).collect();
+    let ids = places.iter().map(|row| row.0 + 1).max().unwrap_or(0);
+    // Counting is faster than sorting, unless most groups have no row here.
+    if ids > places.len() {
+        places.sort_unstable();
+        return places;
+    }
+    let mut next = vec![0; ids + 1];
+    places.iter().for_each(|row| next[row.0 + 1] += 1);
+    (1..ids).for_each(|id| next[id] += next[id - 1]);
+    for row in places.clone() {
+        places[next[row.0]] = row;
+        next[row.0] += 1;
+    }
+    places
 }

@@ -62,8 +62,10 @@ impl Engine {
             if is_plain && row.group.is_none() {
                 self.push_ungrouped(&row, &mut on_changes)?;
             } else {
-                let held: Vec<_> =
-                    [row].into_iter().chain(rows.by_ref().take(MOST_ROWS - 1)).collect();
+                let more = rows.by_ref().take(MOST_ROWS - 1);
+                let mut held = Vec::with_capacity(1 + more.size_hint().1.unwrap_or(0));
+                held.push(row);
+                held.extend(more);
                 self.push_apart(&held, &mut on_changes)?;
             }
         }

@@ -84,11 +84,11 @@ fn add_up(
         let filled: [f64; LANES] = array::from_fn(|lane| {
             select_unpredictable(cells[lane].is_nan(), terms.origins[lane], cells[lane])
         });
-        for lane in 0..LANES {
-            let part = terms.factors[lane] * (filled[lane] - terms.origins[lane]);
+        for (lane, cell) in filled.into_iter().enumerate() {
+            let part = terms.factors[lane] * (cell - terms.origins[lane]);
             totals.parts[lane] += part;
             totals.magnitudes[lane] += part.abs();
-            totals.cells[lane] += filled[lane].abs();
+            totals.cells[lane] += cell.abs();
         }
         let mut holes =
             (0..LANES).fold(0, |holes, lane| holes | (is_hole[lane] & terms.bits[lane]));
