@@ -17,7 +17,7 @@ from streams import STREAMS
 COLUMNS = list("ABCD")
 DISTRIBUTIONS = ["uniform", "correlated", "anti-correlated"]
 CHECKED_ROWS = 200_000
-KNN_ROWS = 10_000
+KNN_ROWS = 5000
 
 
 def median_seconds(jobs: dict[str, Callable[[], object]], passes: int) -> dict[str, float]:
@@ -57,7 +57,15 @@ def show_header(*cells: str) -> None:
 
 def generated(programs: Programs, folder: Path, rows: int, passes: int) -> None:
     show_header(
-        *["ns a row", "topk-ids", "on one thread", "floor", "`BTreeSet`", "DuckDB", "`KNNImputer`, DuckDB"],
+        *[
+            "ns a row",
+            "topk-ids",
+            "on one thread",
+            "floor",
+            "`BTreeSet`",
+            "DuckDB",
+            "`KNNImputer`, DuckDB",
+        ],
         *["topk-ids ÷ floor", "DuckDB ÷ topk-ids"],
     )
     database = duckdb.connect()
@@ -75,7 +83,7 @@ def generated(programs: Programs, folder: Path, rows: int, passes: int) -> None:
             "duckdb": partial(duckdb_ranks, database, with_ids(truth), COLUMNS),
         }
         each = {name: total / rows for name, total in median_seconds(jobs, passes).items()}
-        sample = min(rows, KNN_ROWS)
+        sample = min(1 + rows // 50, KNN_ROWS)
         knn = partial(knn_then_duckdb, database, head(stream, sample), past, COLUMNS)
         each["knn"] = median_seconds({"knn": knn}, 1)["knn"] / sample
         ratios = [each["topk-ids"] / each["floor"], each["duckdb"] / each["topk-ids"]]

@@ -1,12 +1,13 @@
+use std::cmp::Reverse;
 use std::collections::{BTreeSet, VecDeque};
 
 /// The yardstick: a sliding-window top-k over rows with no holes, in a `BTreeSet`.
 pub struct CompleteTopK {
     window: usize,
     rows: u64,
-    /// Each live row's score, as bits in the same order, and its number.
-    ranked: BTreeSet<(u64, u64)>,
-    arrivals: VecDeque<(u64, u64)>,
+    /// Each live row's score, as bits in the same order, and its number. A set is read faster forwards.
+    ranked: BTreeSet<Reverse<(u64, u64)>>,
+    arrivals: VecDeque<Reverse<(u64, u64)>>,
 }
 
 impl CompleteTopK {
@@ -20,7 +21,7 @@ impl CompleteTopK {
     pub fn push(&mut self, cells: &[f64]) {
         self.rows += 1;
         let bits = cells.iter().sum::<f64>().to_bits();
-        let row = (if bits >> 63 == 0 { bits | (1 << 63) } else { !bits }, self.rows);
+        let row = Reverse((if bits >> 63 == 0 { bits | (1 << 63) } else { !bits }, self.rows));
         self.ranked.insert(row);
         self.arrivals.push_back(row);
         if self.arrivals.len() > self.window
@@ -33,7 +34,7 @@ impl CompleteTopK {
     /// The numbers of the `k` highest rows, best first.
     #[inline]
     pub fn top(&self, k: usize) -> impl Iterator<Item = u64> {
-        self.ranked.iter().rev().take(k).map(|&(_, number)| number)
+        self.ranked.iter().take(k).map(|&Reverse((_, number))| number)
     }
 }
 

@@ -4,7 +4,7 @@ use topk_ids::Row;
 use topk_ids_datagen::Correlation;
 
 use crate::stream::{Stream, recipe};
-use crate::timing::{Filter, medians, nanos_a_row};
+use crate::timing::{Filter, median_pair, nanos_a_row};
 
 const ROWS: usize = 1_000_000;
 const GROUPS: usize = 1000;
@@ -22,7 +22,7 @@ pub(crate) fn compare(is_wanted: &Filter<'_>) {
             let builder = stream.builder.clone().threads(threads);
             nanos_a_row(&builder, stream.rows().enumerate().map(grouped), 0)
         };
-        let [one, two] = medians(3, || time(1), || time(2));
+        let [one, two] = median_pair(7, || time(1), || time(2));
         println!("{line:<44} one thread {one:5.0} ns ÷ two {two:5.0} ns = {:.2}", one / two);
     }
 }

@@ -6,7 +6,7 @@ use topk_ids::{Distribution, EngineBuilder, MISSING, Row};
 use topk_ids_datagen::Correlation;
 
 use crate::stream::{Stream, recipe};
-use crate::timing::{Filter, medians, nanos_a_row};
+use crate::timing::{Filter, median_pair, nanos_a_row};
 
 const WINDOW: usize = EngineBuilder::DEFAULT_WINDOW as usize;
 
@@ -64,7 +64,7 @@ pub(crate) fn compare(is_wanted: &Filter<'_>) {
             nanos_a_row(&builder.clone().synopsis(synopsis), rows, WINDOW) / 1e3
         };
         let [lazy, plain] =
-            medians(3, || time("lazy", ROWS), || time("recompute", WINDOW + RECOMPUTED_ROWS));
+            median_pair(3, || time("lazy", ROWS), || time("recompute", WINDOW + RECOMPUTED_ROWS));
         println!("{line:<44} recompute {plain:8.0} µs ÷ lazy {lazy:7.2} µs = {:.0}", plain / lazy);
     };
     for (name, level) in TRENDS {

@@ -3,7 +3,7 @@
 use topk_ids_datagen::Correlation;
 
 use crate::stream::{Stream, recipe};
-use crate::timing::{Filter, medians, nanos_a_row, seconds};
+use crate::timing::{Filter, median_pair, nanos_a_row, seconds};
 
 const ROWS: usize = 1_500_000;
 
@@ -17,7 +17,7 @@ pub(crate) fn compare(is_wanted: &Filter<'_>) {
         if is_wanted(&line) {
             let stream = Stream::new(&recipe(correlation), ROWS);
             let time = |w: u64| nanos_a_row(&stream.builder.clone().window(w), stream.rows(), 0);
-            show(&line, "ns", medians(5, || time(30_000), || time(300_000)));
+            show(&line, "ns", median_pair(7, || time(30_000), || time(300_000)));
         }
         let line = format!("scale repository {correlation}");
         if is_wanted(&line) {
@@ -27,12 +27,12 @@ pub(crate) fn compare(is_wanted: &Filter<'_>) {
                 Stream::new(&recipe, ROWS)
             });
             let time = |stream: &Stream| nanos_a_row(&stream.builder, stream.rows(), 0);
-            show(&line, "ns", medians(5, || time(&small), || time(&large)));
+            show(&line, "ns", median_pair(7, || time(&small), || time(&large)));
             let set_up = |stream: &Stream| 1e3 * seconds(|| _ = stream.builder.build());
             show(
                 &format!("{line}, set-up"),
                 "ms",
-                medians(5, || set_up(&small), || set_up(&large)),
+                median_pair(7, || set_up(&small), || set_up(&large)),
             );
         }
     }

@@ -7,7 +7,7 @@ use topk_ids_bench::CompleteTopK;
 use topk_ids_datagen::{Correlation, Recipe};
 
 use crate::stream::{Stream, recipe};
-use crate::timing::{Filter, medians, nanos_a_row, seconds};
+use crate::timing::{Filter, median_pair, nanos_a_row, seconds};
 
 #[derive(Clone)]
 struct Point {
@@ -64,8 +64,11 @@ pub(crate) fn compare(is_wanted: &Filter<'_>) {
         let stream = Stream::new(&point.recipe, point.rows);
         let builder =
             stream.builder.clone().alpha(point.alpha).k(point.k).window(point.window as u64);
-        let [lazy, set] =
-            medians(5, || nanos_a_row(&builder, stream.rows(), 0), || yardstick(&stream, &point));
+        let [lazy, set] = median_pair(
+            7,
+            || nanos_a_row(&builder, stream.rows(), 0),
+            || yardstick(&stream, &point),
+        );
         println!("{line:<44} lazy {lazy:7.0} ns ÷ BTreeSet {set:4.0} ns = {:.2}", lazy / set);
     }
 }

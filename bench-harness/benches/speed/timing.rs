@@ -11,17 +11,16 @@ pub(crate) fn seconds(work: impl FnOnce()) -> f64 {
     start.elapsed().as_secs_f64()
 }
 
-/// The medians of two measurements. They take turns, so that a busy spell of the machine slows both.
-pub(crate) fn medians(
-    passes: usize,
+/// Takes two measurements in turn, so that a busy spell of the machine slows both, and returns the pair with
+/// the median ratio.
+pub(crate) fn median_pair(
+    pairs: usize,
     mut first: impl FnMut() -> f64,
     mut second: impl FnMut() -> f64,
 ) -> [f64; 2] {
-    let both: (Vec<_>, Vec<_>) = (0..passes).map(|_| (first(), second())).unzip();
-    <[_; 2]>::from(both).map(|mut figures| {
-        figures.sort_by(f64::total_cmp);
-        figures[passes / 2]
-    })
+    let mut all: Vec<_> = (0..pairs).map(|_| [first(), second()]).collect();
+    all.sort_by(|a, b| (a[0] / a[1]).total_cmp(&(b[0] / b[1])));
+    all[pairs / 2]
 }
 
 /// Pushes the `rows` and reads every change.

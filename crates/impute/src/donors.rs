@@ -49,8 +49,8 @@ pub(crate) struct IndexedRule {
     pub(crate) rule: Dependency,
     /// Over the repository rows with no hole in the rule's columns.
     index: Box<dyn RepositoryIndex>,
-    /// The repository row of each point.
-    rows: Vec<u32>,
+    /// The repository row of each point; `None` if every row is a point, which spares a cache miss a donor.
+    rows: Option<Vec<u32>>,
 }
 
 impl Donors {
@@ -157,7 +157,11 @@ impl IndexedRule {
             }
         }
         let index = build_index(points)?;
-        Ok(Self { rule: rule.clone(), index, rows })
+        Ok(Self {
+            rule: rule.clone(),
+            index,
+            rows: Some(rows).filter(|rows| rows.len() < repository.len()),
+        })
     }
 
     #[inline]
@@ -169,8 +173,8 @@ impl IndexedRule {
     pub(crate) fn search(&self, cells: &[f64], rows: &mut Vec<u32>) {
         let start = rows.len();
         self.index.search(&self.sides(cells), rows);
-        for found in &mut rows[start..] {
-            *found = self.rows[*found as usize];
+        if let Some(of_points) = &self.rows {
+            rows[start..].iter_mut().for_each(|found| *found = of_points[*found as usize]);
         }
     }
 

@@ -1,6 +1,6 @@
 use std::ops::Range;
 
-use topk_ids_model::{Interval, Standing};
+use topk_ids_model::Interval;
 
 use crate::outline::Outline;
 use crate::projection::by_selectivity;
@@ -16,7 +16,7 @@ const BLOCK: usize = 32;
 #[derive(Debug)]
 pub struct Sorted {
     axis: usize,
-    /// In order along `axis`, as are `entries` and `positions`.
+    /// In order along `axis`, as are `entries` and `positions`. With no other axis, it is empty.
     points: Points,
     /// Each point's coordinate on `axis` beside its value: a summary touches nothing else.
     entries: Vec<(f64, f64)>,
@@ -32,13 +32,15 @@ impl Sorted {
     /// Sorts the `points`.
     pub fn new(points: Points) -> Self {
         let axis = if points.axes() == 1 { 0 } else { by_selectivity(&points)[0].axis };
-        let positions = order_along(&points, axis);
+        // With its entry beside it, a position is sorted with no cache miss.
+        let entry =
+            |position| ((points.coordinates(position)[axis], points.value(position)), position);
+        let mut order: Vec<_> = points.positions().map(entry).collect();
+        order.sort_unstable_by(|a, b| a.0.0.total_cmp(&b.0.0));
+        let (entries, positions): (Vec<_>, Vec<_>) = order.into_iter().unzip();
         let mut sorted = Points::new(points.reach().to_vec());
-        let mut entries = Vec::with_capacity(positions.len());
-        for &position in &positions {
-            let (coordinates, value) = (points.coordinates(position), points.value(position));
-            sorted.push(coordinates, value);
-            entries.push((coordinates[axis], value));
+        for &position in positions.iter().filter(|_| points.axes() > 1) {
+            sorted.push(points.coordinates(position), points.value(position));
         }
         Self {
             axis,
@@ -101,16 +103,6 @@ impl RepositoryIndex for Sorted {
 #[inline]
 fn values_of(entries: &[(f64, f64)]) -> Interval {
     Interval::spanning(entries.iter().map(|entry| entry.1))
-}
-
-fn order_along(points: &Points, axis: usize) -> Vec<u32> {
-    // With its key beside it, a position is sorted with no cache miss.
-    let keyed = |position: u32| {
-        (Standing::new(points.coordinates(position)[axis], position.into()), position)
-    };
-    let mut order: Vec<_> = points.positions().map(keyed).collect();
-    order.sort_unstable_by_key(|entry| entry.0);
-    order.into_iter().map(|entry| entry.1).collect()
 }
 
 /// Where the entries of each equal-width cell start.

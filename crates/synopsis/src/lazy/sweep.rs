@@ -56,8 +56,13 @@ type Visit<'a> = dyn FnMut(&Step, usize, &[f64]) + 'a;
 
 impl Sweep {
     pub(super) fn run(&mut self, k: usize, steps: &[Step]) {
-        self.link(k, steps);
-        self.sweep(steps, None);
+        let (skipped, rows) = settled_top(k, steps);
+        self.link(k - rows, &steps[skipped..]);
+        self.sweep(&steps[skipped..], None);
+        for figures in [&mut self.chances, &mut self.openings] {
+            figures.splice(..0, std::iter::repeat_n(1.0, skipped));
+        }
+        self.first_contested += skipped;
     }
 
     /// Also shows `visit` every step in turn.
@@ -173,6 +178,23 @@ impl Sweep {
     }
 }
 
+/// The most steps from the top that are all the steps of their rows, if those are fewer than `k`, and the number
+/// of those rows. They are in the top k in every world, and above all others.
+fn settled_top(k: usize, steps: &[Step]) -> (usize, usize) {
+    let (mut started, mut ended, mut settled) = (0, 0, (0, 0));
+    for (passed, step) in (1..).zip(steps) {
+        started += usize::from(step.is_top());
+        if started >= k {
+            break;
+        }
+        if step.is_bottom() {
+            ended += 1;
+            settled = if ended == started { (passed, ended) } else { settled };
+        }
+    }
+    settled
+}
+
 /// Lists for each row of a span its chance of being above each part, and returns the number of rows. The
 /// chance is 0 in the parts where the row has a step, and where it is surely above.
 #[multiversion(targets("x86_64+avx2"))]
@@ -245,10 +267,11 @@ mod tests {
         fn each_chance_is_that_of_the_plain_recurrence(
             rows in prop::collection::vec(prop::collection::vec(0..100, 1..40), 1..40),
             k in 1_usize..30,
+            apart in prop::sample::select(&[0, 20, 70][..]),
         ) {
             let mut steps = Vec::new();
             for (at, scores) in rows.iter().enumerate() {
-                let scores = Distribution::uniform(scores.iter().map(|&it| f64::from(it))).unwrap();
+                let scores = Distribution::uniform(scores.iter().map(|&it| f64::from(it + apart * at as i32))).unwrap();
                 steps.extend(Step::of_row(Slot::new(at), at as u64, &scores));
             }
             steps.sort_by_key(|step| Reverse(step.standing));

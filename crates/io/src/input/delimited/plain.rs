@@ -52,8 +52,10 @@ impl Delimited {
         if !is_usual || may_be_total || self.starts_aside[usize::from(first)] {
             return None;
         }
-        record.spans.resize(is_numeric.len(), 0..0);
-        record.numbers.resize(is_numeric.len(), f64::NAN);
+        if [record.spans.len(), record.numbers.len()] != [is_numeric.len(); 2] {
+            record.spans.resize(is_numeric.len(), 0..0);
+            record.numbers.resize(is_numeric.len(), f64::NAN);
+        }
         // A line that starts with a digit, or has a number, is no header.
         let (mut start, mut ending, mut is_row) = (0, delimiter, first.is_ascii_digit());
         for ((&is_numeric, span), number) in
@@ -70,6 +72,7 @@ impl Delimited {
                     is_row = true;
                     (start..end, number, end)
                 }
+                None if is_end(start) => (start..start, f64::NAN, start),
                 None if text.get(start) == Some(&b'"') => {
                     let close = end_of_text(text, start + 1, b'"')?;
                     (text[close] == b'"' && is_end(close + 1)).then_some((
@@ -90,7 +93,8 @@ impl Delimited {
             (b'\r', Some(b'\n')) => start + 1,
             _ => return None,
         };
-        text[..length].clone_into(&mut record.text);
+        record.text.clear();
+        record.text.extend_from_slice(&text[..length]);
         is_row.then_some(length)
     }
 }
@@ -124,7 +128,11 @@ fn short_decimal(text: &[u8], at: usize) -> Option<(f64, usize)> {
         [1, 10, 100, 1000, 10_000, 100_000, 1_000_000, 10_000_000, 100_000_000];
     let is_negative = *text.get(at)? == b'-';
     let start = at + usize::from(is_negative);
-    let (whole, count) = digits(word_at(text, start)?).filter(|whole| whole.1 < 8)?;
+    let word = word_at(text, start)?;
+    let (whole, count) = match word.to_le_bytes() {
+        [digit @ b'0'..=b'9', b'.', ..] => (i64::from(digit - b'0'), 1),
+        _ => digits(word).filter(|whole| whole.1 < 8)?,
+    };
     let (mut number, mut end) = (whole as f64, start + count);
     if text[end] == b'.' {
         let (fraction, count) = digits(word_at(text, end + 1)?)?;
