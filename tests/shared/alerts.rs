@@ -20,9 +20,10 @@ fn the_smog_alert_of_the_docs_starts_where_a_scan_finds_it() {
     });
     let (mut expected, mut worst, mut hours) = (BTreeSet::new(), None, 0);
     for hour in 0..readings[0].len() {
+        let levels = readings.each_ref().map(|station| station[hour]);
         // Of equals, `max_by` takes the last, which is the newest row.
-        let highest = (0..3).max_by(|&a, &b| readings[a][hour].total_cmp(&readings[b][hour]));
-        let now = highest.filter(|&station| readings[station][hour] > 300.0);
+        let highest = (0..3).max_by(|&a, &b| levels[a].total_cmp(&levels[b]));
+        let now = highest.filter(|&station| levels[station] > 300.0);
         (worst, hours) = (now, if now == worst { hours + 1 } else { 1 });
         expected
             .extend(now.filter(|_| hours == 13).map(|at| (3 * (hour as u64 + 1), STATIONS[at])));
