@@ -13,7 +13,7 @@ use crate::view::Scoring;
 use crate::{Arrival, ComponentKind, EngineBuilder, Error, Extent, Row, Stats};
 
 /// The fewest rows between two chances for the imputer to free what no memo refers to. A batch's threads wait
-/// for each other then, so narrow rows, which leave little to free, go on for more.
+/// for each other then, so narrow rows from few sources, which leave little to free, go on for more.
 const RETAIN_ROWS: RangeInclusive<usize> = 4096..=32_768;
 const RETAIN_CELLS: usize = 1 << 18;
 
@@ -93,8 +93,9 @@ impl Engine {
         let mut rows = 0;
         let memos = in_windows.chain(held).inspect(|_| rows += 1);
         self.scoring.imputer.retain(&mut memos.filter(|memo| !memo.is_empty()));
-        let least =
-            (RETAIN_CELLS / self.schema().width()).clamp(*RETAIN_ROWS.start(), *RETAIN_ROWS.end());
+        let has_many_sources = self.scoring.sources.keys.ids().len() > *RETAIN_ROWS.start();
+        let cells = if has_many_sources { 0 } else { RETAIN_CELLS };
+        let least = (cells / self.schema().width()).clamp(*RETAIN_ROWS.start(), *RETAIN_ROWS.end());
         // Waiting in proportion to the rows walked keeps the cost a row constant.
         self.next_retain = self.t() + 1 + (2 * rows).max(least) as u64;
 
