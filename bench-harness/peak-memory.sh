@@ -22,6 +22,19 @@ for imputer in dd last; do
         'BEGIN { printf "%-5s 1M rows: %.1f MB  10M rows: %.1f MB  ratio: %.2f\n", name, short / 1000, long / 1000, long / short }'
 done
 
+# Ten times the window, and ten times the repository.
+"$binary" gen --stream-rows 1 --repository-rows 500000 --out large 2>/dev/null
+head -n 50001 large/repository.csv >large/tenth.csv
+grows() {
+    awk -v name="$1" -v small="$2" -v large="$3" \
+        'BEGIN { printf "%s: %.1f MB and %.1f MB  ratio: %.2f\n", name, small / 1000, large / 1000, large / small }'
+}
+dd_kb() { peak_kb short.csv --rules rules.txt "$@"; }
+grows "windows of 30,000 and 300,000" \
+    "$(dd_kb --repository repository.csv --window 30000)" "$(dd_kb --repository repository.csv --window 300000)"
+grows "repositories of 50,000 and 500,000" \
+    "$(dd_kb --repository large/tenth.csv)" "$(dd_kb --repository large/repository.csv)"
+
 # Ten rows a second, and a new group every ten rows, so that about 60 are alive at a time.
 groups_kb() {
     awk -v rows="$1" 'BEGIN { print "time,unit,x"; for (i = 0; i < rows; i++) print i / 10 "," "u" int(i / 10) "," i % 7 }' OFMT=%.1f CONVFMT=%.1f >groups.csv
