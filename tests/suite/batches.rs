@@ -230,3 +230,21 @@ fn a_bad_cell_far_into_a_file_is_named_after_the_changes_before_it() {
     let failed = run("bad.csv").fails(1, &["bad.csv, line 4502, column 5"]);
     assert!(failed.stdout == run("good.csv").ok().stdout);
 }
+
+#[cfg(unix)]
+#[test]
+fn after_a_signal_the_counts_leave_out_the_rows_that_were_read_ahead() {
+    use std::io::Read;
+
+    // Each row that is ranked leads, and follows one that is left out.
+    let pairs = (1..100_000).map(|value| format!("-1,0\n{value},0\n"));
+    let folder = workdir().file("log.csv", format!("a,b\n{}", pairs.collect::<String>()));
+    let run = "run log.csv --where 'a > 0' -k 1 --threads 2 --stats stats.json --quiet";
+    let mut child = folder.command(run).spawn().unwrap();
+    child.stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();
+    crate::checkpoints::signal(&child, "TERM");
+    child.wait_with_output().unwrap();
+    let stats: serde_json::Value = serde_json::from_str(&folder.read("stats.json")).unwrap();
+    assert!(stats["rows"].as_u64().unwrap() < 99_999);
+    assert_eq!(stats["rows_filtered"], stats["rows"]);
+}

@@ -112,7 +112,10 @@ impl Churn {
                 ));
             }
             if arrival.read {
-                rows.answer_of(synopsis, semantics, t % 2 == 0)?.compare(t, &expected)?;
+                // Either question may change what the synopsis holds for the other.
+                for &as_members in [&[true][..], &[false], &[true, false]][t as usize % 3] {
+                    rows.answer_of(synopsis, semantics, as_members)?.compare(t, &expected)?;
+                }
                 answered |= !now.is_empty();
                 (members, may_differ) = (now, false);
             }

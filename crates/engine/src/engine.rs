@@ -1,5 +1,4 @@
 use std::fmt;
-use std::ops::RangeInclusive;
 
 use topk_ids_model::{Query, Schema};
 
@@ -12,10 +11,10 @@ use crate::timeline::Timeline;
 use crate::view::Scoring;
 use crate::{Arrival, ComponentKind, EngineBuilder, Error, Extent, Row, Stats};
 
-/// The fewest rows between two chances for the imputer to free what no memo refers to. A batch's threads wait
-/// for each other then, so narrow rows from few sources, which leave little to free, go on for more.
-const RETAIN_ROWS: RangeInclusive<usize> = 4096..=32_768;
+/// What no row refers to is freed about once in so many cells, but not more often than once in so many rows:
+/// a batch's threads wait for each other then.
 const RETAIN_CELLS: usize = 1 << 18;
+const FEWEST_RETAIN_ROWS: usize = 4096;
 
 /// A continuous top-k query over a stream of rows with holes. See the [crate] for an example.
 pub struct Engine {
@@ -93,12 +92,6 @@ impl Engine {
         let mut rows = 0;
         let memos = in_windows.chain(held).inspect(|_| rows += 1);
         self.scoring.imputer.retain(&mut memos.filter(|memo| !memo.is_empty()));
-        let has_many_sources = self.scoring.sources.keys.ids().len() > *RETAIN_ROWS.start();
-        let cells = if has_many_sources { 0 } else { RETAIN_CELLS };
-        let least = (cells / self.schema().width()).clamp(*RETAIN_ROWS.start(), *RETAIN_ROWS.end());
-        // Waiting in proportion to the rows walked keeps the cost a row constant.
-        self.next_retain = self.t() + 1 + (2 * rows).max(least) as u64;
-
         if self.scoring.sources.is_crowded() {
             let in_windows = self.groups.all().flat_map(|(_, group)| group.ranking.sources());
             let held = self.timeline.iter().flat_map(Timeline::held).map(|row| row.stamp.key);
@@ -108,6 +101,10 @@ impl Engine {
                 agrees
             });
         }
+        // A row brings at most one new source.
+        let pause = (RETAIN_CELLS / self.schema().width()).min(self.scoring.sources.room());
+        // Waiting in proportion to the rows walked keeps the cost a row constant.
+        self.next_retain = self.t() + 1 + pause.max(FEWEST_RETAIN_ROWS).max(2 * rows) as u64;
     }
 
     /// Ends the stream. The reports that a slide still owes become due, the last of them partial.

@@ -153,7 +153,7 @@ impl Engine {
 
     /// Lists the changes of a group, and returns whether there are any.
     #[inline]
-    fn find_changes(&mut self, id: GroupId) -> Result<bool, Error> {
+    pub(crate) fn find_changes(&mut self, id: GroupId) -> Result<bool, Error> {
         let (t, ranking) = (self.t(), &mut self.groups.get_mut(id).ranking);
         (ranking.find_changes(&self.scoring, self.query.semantics.assigns_ranks()))
             .map_err(|reason| Error::Unanswerable { t, reason })

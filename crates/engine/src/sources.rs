@@ -37,6 +37,11 @@ impl Sources {
         key
     }
 
+    /// How many more keys it takes before it is crowded.
+    pub(crate) fn room(&self) -> usize {
+        self.crowd.saturating_sub(self.keys.ids().len())
+    }
+
     pub(crate) fn is_crowded(&self) -> bool {
         self.keys.ids().len() > self.crowd
     }

@@ -38,7 +38,7 @@ impl Matrix {
 
     #[inline(always)]
     fn stride(&self) -> usize {
-        (self.size + LANES - 1) & !(LANES - 1)
+        self.size.next_multiple_of(LANES)
     }
 
     #[inline(always)]

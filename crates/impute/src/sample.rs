@@ -4,16 +4,53 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use topk_ids_model::{Distribution, Interval, decimal};
 
-/// How many recent changes a sample keeps.
+/// How many recent entries a sample keeps.
 const CAPACITY: usize = 512;
 
-/// The most recent changes of a column or errors of a model, each as its two ends, so that rounding can
-/// wait.
+/// The most recent values or changes of a column, or errors of a model.
 #[derive(Default, Serialize, Deserialize)]
-pub(crate) struct Sample {
-    ring: Vec<(f64, f64)>,
+pub(crate) struct Sample<T = f64> {
+    ring: Vec<T>,
     recorded: u64,
     latest: Option<Taken>,
+}
+
+/// What a sample holds.
+pub(crate) trait Entry: Copy {
+    fn is_missing(self) -> bool;
+
+    fn value(self) -> f64;
+}
+
+impl Entry for f64 {
+    #[inline]
+    fn is_missing(self) -> bool {
+        self.is_nan()
+    }
+
+    #[inline]
+    fn value(self) -> f64 {
+        self
+    }
+}
+
+/// The two ends of a change, kept apart so that rounding their difference can wait.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub(crate) struct Change {
+    pub(crate) from: f64,
+    pub(crate) to: f64,
+}
+
+impl Entry for Change {
+    #[inline]
+    fn is_missing(self) -> bool {
+        (self.to - self.from).is_nan()
+    }
+
+    #[inline]
+    fn value(self) -> f64 {
+        decimal::add(self.to, -self.from)
+    }
 }
 
 /// A snapshot of a sample.
@@ -21,20 +58,20 @@ pub(crate) struct Sample {
 struct Taken {
     id: u64,
     range: Interval,
-    /// The count of recorded changes from which it is out of date.
+    /// The count of recorded entries from which it is out of date.
     expiry: u64,
 }
 
-impl Sample {
-    /// Records a change, unless one of its ends is a hole.
+impl<T: Entry> Sample<T> {
+    /// Records an `entry`, unless it is missing.
     #[inline]
-    pub(crate) fn record(&mut self, from: f64, to: f64) {
-        if (to - from).is_nan() {
+    pub(crate) fn record(&mut self, entry: T) {
+        if entry.is_missing() {
             return;
         }
         match self.ring.get_mut(self.recorded as usize % CAPACITY) {
-            Some(oldest) => *oldest = (from, to),
-            None => self.ring.push((from, to)),
+            Some(oldest) => *oldest = entry,
+            None => self.ring.push(entry),
         }
         self.recorded += 1;
     }
@@ -47,7 +84,7 @@ impl Sample {
         self.latest.map(|taken| taken.id)
     }
 
-    /// A small sample is followed change by change, and a full one each time half of it is new.
+    /// A small sample is followed entry by entry, and a full one each time half of it is new.
     fn snapshot_life(&self) -> u64 {
         (self.len() * self.len() / (2 * CAPACITY)).max(1) as u64
     }
@@ -71,26 +108,24 @@ impl Snapshots {
         Self { max_instances, pages: Vec::new(), next_id: 0 }
     }
 
-    /// The id and range of a fresh enough snapshot of `sample`. With no changes, nothing changes.
-    pub(crate) fn of(&mut self, sample: &mut Sample) -> (u64, Interval) {
+    /// The id and range of a fresh enough snapshot of `sample`. An empty one gives 0.
+    pub(crate) fn of(&mut self, sample: &mut Sample<impl Entry>) -> (u64, Interval) {
         let fresh = sample.latest.filter(|taken| sample.recorded < taken.expiry);
         let taken = fresh.unwrap_or_else(|| self.take(sample));
         sample.latest = Some(taken);
         (taken.id, taken.range)
     }
 
-    fn take(&mut self, sample: &Sample) -> Taken {
-        let change =
-            |&(from, to): &(f64, f64)| if from == 0.0 { to } else { decimal::add(to, -from) };
-        let changes = sample.ring.iter().map(change);
-        let changes = Distribution::uniform(changes).unwrap_or_else(|| Distribution::certain(0.0));
-        let changes = changes.reduce(self.max_instances);
+    fn take(&mut self, sample: &Sample<impl Entry>) -> Taken {
+        let values = Distribution::uniform(sample.ring.iter().map(|entry| entry.value()));
+        let values =
+            values.unwrap_or_else(|| Distribution::certain(0.0)).reduce(self.max_instances);
         let taken = Taken {
             id: self.next_id,
-            range: changes.range(),
+            range: values.range(),
             expiry: sample.recorded + sample.snapshot_life(),
         };
-        self.add((taken.id, Arc::new(changes)));
+        self.add((taken.id, Arc::new(values)));
         self.next_id += 1;
         taken
     }

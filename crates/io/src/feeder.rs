@@ -41,14 +41,17 @@ impl Feeder {
         notify: &Notify,
     ) -> Result<(), Error> {
         match record.number(self.field) {
-            Some(value) if self.reader.keeps(value) => {
-                self.markers.observe(value);
-                row.cells[self.column] = value;
-            }
+            Some(value) if self.reader.keeps(value) => self.keep(value, row),
             _ if record.field(self.field).is_empty() => row.cells[self.column] = MISSING,
             _ => return self.feed_from_text(table, record, row, notify),
         }
         Ok(())
+    }
+
+    #[inline]
+    fn keep(&mut self, value: f64, row: &mut OwnedRow) {
+        self.markers.observe(value);
+        row.cells[self.column] = value;
     }
 
     #[inline(never)]
@@ -61,10 +64,7 @@ impl Feeder {
     ) -> Result<(), Error> {
         row.cells[self.column] = MISSING;
         match self.reader.read(record.field(self.field)) {
-            Ok(Cell::Value(value)) => {
-                self.markers.observe(value);
-                row.cells[self.column] = value;
-            }
+            Ok(Cell::Value(value)) => self.keep(value, row),
             Ok(Cell::Uncertain(values)) => row.uncertain.push((self.column, values)),
             Err(bad) => return self.leave_hole(&bad, table, record, notify),
         }

@@ -1,6 +1,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::Interval;
+use crate::float_order::{place_of, value_at};
 
 /// One possible value of a cell or of a score, with its probability.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -34,12 +35,11 @@ impl Distribution {
 
     /// Each of `values` equally likely, or `None` if there are none.
     pub fn uniform(values: impl IntoIterator<Item = f64>) -> Option<Self> {
-        // Integers sort several times faster than instances.
-        let mut keys: Vec<_> =
-            values.into_iter().map(|value| flip((value + 0.0).to_bits())).collect();
+        // The complements put the highest value first.
+        let mut keys: Vec<_> = values.into_iter().map(|value| !place_of(value)).collect();
         keys.sort_unstable();
         let instance = |equal: &[u64]| Instance {
-            value: f64::from_bits(flip(equal[0])),
+            value: value_at(!equal[0]),
             p: equal.len() as f64 / keys.len() as f64,
         };
         let mut instances = Vec::with_capacity(keys.len());
@@ -133,12 +133,6 @@ impl Distribution {
     pub fn is_reduced(&self) -> bool {
         self.reduced
     }
-}
-
-/// Turns the bits of a float into an integer that falls as the float rises, and back.
-#[inline]
-fn flip(bits: u64) -> u64 {
-    bits ^ ((!bits as i64 >> 63) as u64 >> 1)
 }
 
 fn merge_equal_values(sorted: &mut Vec<Instance>) {

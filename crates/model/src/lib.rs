@@ -7,6 +7,7 @@ pub mod decimal;
 mod distribution;
 mod envelope;
 mod error;
+mod float_order;
 mod interval;
 mod keys;
 mod query;

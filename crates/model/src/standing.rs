@@ -1,3 +1,5 @@
+use crate::float_order::place_of;
+
 /// Where a score of a given row stands: a greater standing ranks higher.
 ///
 /// This is the tie rule: of equal scores, the newer row's is greater.
@@ -20,11 +22,7 @@ impl Standing {
     /// The standing of `score` when the row numbered `row` has it.
     #[inline]
     pub fn new(score: f64, row: u64) -> Self {
-        // Adding 0 turns -0 into 0. Flipping a positive float's sign bit, and all the bits of a
-        // negative one, gives integers in the floats' order.
-        let bits = (score + 0.0).to_bits();
-        let flip = ((bits as i64 >> 63) as u64) | (1 << 63);
-        Self((u128::from(bits ^ flip) << 64) | u128::from(row))
+        Self((u128::from(place_of(score)) << 64) | u128::from(row))
     }
 }
 

@@ -96,8 +96,7 @@ impl Engine {
         let (stamp, memo) = self.intake.arrive(row, observed, &mut self.scoring);
         let ranking = &mut self.groups.get_mut(UNGROUPED).ranking;
         ranking.admit(&Admission { row: *row, stamp, memo }, &self.scoring);
-        let found = ranking.find_changes(&self.scoring, self.query.semantics.assigns_ranks());
-        if found.map_err(|reason| Error::Unanswerable { t: stamp.number, reason })? {
+        if self.find_changes(UNGROUPED)? {
             on_changes(self.changes_in(UNGROUPED, true));
         }
         Ok(())

@@ -56,7 +56,7 @@ impl Column {
             [0.1, 0.3, 0.55, 0.85, 1.3, 2.5]
                 .into_iter()
                 .flat_map(|error| [error, -error])
-                .for_each(|error| sample.record(0.0, error));
+                .for_each(|error| sample.record(error));
             sample
         };
         Self {

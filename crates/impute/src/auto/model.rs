@@ -224,7 +224,7 @@ impl Model {
                     (filter.surprise - size * size).max(0.0),
                     observed - 1.0,
                 );
-                column.errors_near(value - error).record(0.0, size / widening);
+                column.errors_near(value - error).record(size / widening);
                 trail.unrest += UNREST_PACE * (size.abs().min(10.0) - trail.unrest);
             }
         }

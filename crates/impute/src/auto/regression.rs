@@ -96,10 +96,12 @@ impl Regression {
         self.rows - self.fitted_at > (self.fitted_at / 8).min(REFIT_ROWS - 1)
     }
 
+    #[inline]
     fn mean(&self, entry: usize) -> f64 {
         self.moments[(entry, 0)] / self.moments[(0, 0)]
     }
 
+    #[inline]
     fn covariance(&self, i: usize, j: usize) -> f64 {
         self.moments[(i.max(j), i.min(j))] / self.moments[(0, 0)] - self.mean(i) * self.mean(j)
     }
@@ -114,12 +116,8 @@ impl Regression {
     pub(super) fn fit(&mut self, length: usize, steps: &[f64]) {
         self.take_in_doubts();
         let (width, stride) = (self.width, self.width.next_multiple_of(LANES));
-        let means: Vec<_> = (0..length).map(|entry| self.mean(entry)).collect();
-        let covariance = |i: usize, j: usize| {
-            self.moments[(i.max(j), i.min(j))] / self.moments[(0, 0)] - means[i] * means[j]
-        };
         // Entry `i + 1` of the vector is at `i`, so the steps come first.
-        let mut swept = Matrix::from_fn(length - 1, |i, j| covariance(i + 1, j + 1));
+        let mut swept = Matrix::from_fn(length - 1, |i, j| self.covariance(i + 1, j + 1));
         let ridge = PRIOR_ROWS / self.count + 1e-5;
         let mut used = Vec::new();
         for at in width..length - 1 {
@@ -132,9 +130,7 @@ impl Regression {
         }
         swept.sweep(used.iter().copied());
 
-        self.effects[..width].iter_mut().enumerate().for_each(|(column, effect)| {
-            *effect = -self.moments[(column + 1, 0)] / self.moments[(0, 0)]
-        });
+        (0..width).for_each(|column| self.effects[column] = -self.mean(column + 1));
         self.effects[(1 + width) * stride..].fill(0.0);
         for at in used {
             let (coefficients, mean) = (&swept.row(at)[..width], self.mean(at + 1));

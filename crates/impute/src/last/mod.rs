@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use topk_ids_model::{ComponentError, Interval, KeyId, MISSING, Repository, Schema, decimal};
 
 use crate::provenance::{count, last_reading};
-use crate::sample::{Sample, Snapshots};
+use crate::sample::{Change, Sample, Snapshots};
 use crate::{Block, Forecast, Imputation, Imputer, IncompleteRow};
 
 /// Changes are sampled over 1, 2, 4, ... 512 rows of a key.
@@ -36,7 +36,7 @@ struct ColumnHistory {
     /// Readings, as changes from 0.
     values: Sample,
     /// At `s`, changes over `2^s` rows.
-    changes: [Sample; SPANS],
+    changes: [Sample<Change>; SPANS],
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -138,9 +138,9 @@ impl Last {
             for (changes, anchor) in
                 history.changes.iter_mut().zip(&mut trail.anchors[..spans_ending])
             {
-                changes.record(std::mem::replace(anchor, cell), cell);
+                changes.record(Change { from: std::mem::replace(anchor, cell), to: cell });
             }
-            history.values.record(0.0, cell);
+            history.values.record(cell);
             if !cell.is_nan() {
                 trail.last = Some((cell, source.rows));
             }
@@ -168,16 +168,17 @@ impl Imputer for Last {
             let at = self.columns.partition_point(|history| history.column < column);
             let history = &mut self.columns[at];
             let floor = history.floor;
-            let (base, gap, span, sample) = match source.trails[at].last {
+            let (base, gap, span, (snapshot, changes)) = match source.trails[at].last {
                 Some((value, seen)) => {
                     let gap = source.rows - seen;
                     let span = history.span_for(gap);
-                    (value, gap, span, &mut history.changes[span])
+                    (value, gap, span, self.snapshots.of(&mut history.changes[span]))
                 }
-                None if history.values.len() > 0 => (0.0, 0, 0, &mut history.values),
+                None if history.values.len() > 0 => {
+                    (0.0, 0, 0, self.snapshots.of(&mut history.values))
+                }
                 None => return,
             };
-            let (snapshot, changes) = self.snapshots.of(sample);
             let hole = Hole { base, floor, snapshot, gap, span };
             forecast.bound(column, hole.range(changes));
             forecast.remember(&hole.to_memo());
@@ -219,10 +220,11 @@ impl Imputer for Last {
     }
 
     fn retain(&mut self, memos: &mut dyn Iterator<Item = &[f64]>) {
-        let samples = (self.columns.iter())
-            .flat_map(|history| history.changes.iter().chain([&history.values]));
+        let latest = self.columns.iter().flat_map(|history| {
+            history.changes.iter().map(Sample::snapshot).chain([history.values.snapshot()])
+        });
         let remembered = memos.flat_map(Hole::all_in).map(|hole| hole.snapshot);
-        self.snapshots.retain(samples.filter_map(Sample::snapshot).chain(remembered));
+        self.snapshots.retain(latest.flatten().chain(remembered));
     }
 
     fn forget(&mut self, key: KeyId) -> bool {

@@ -4,11 +4,10 @@ use std::sync::mpsc::{channel, sync_channel};
 use std::thread;
 
 use super::batch::Batch;
+use super::lookout::Lookout;
 use super::warnings::{HeldWarning, Warnings};
-use crate::gaps::Gaps;
 use crate::rows::OwnedRow;
 use crate::stream::Stream;
-use crate::survey::Survey;
 use crate::{Error, Layout, Notify, Tolerated};
 
 /// Batches start small, so that the ranking starts soon, and then grow.
@@ -16,11 +15,10 @@ const FIRST_ROWS: usize = 1 << 12;
 const MOST_ROWS: usize = 1 << 15;
 const MOST_BYTES: usize = 4 << 20;
 
-/// All that looks at a row before the engine does.
+/// The part of a job that reads.
 pub(super) struct Reader<'a> {
     pub(super) stream: &'a mut Stream,
-    pub(super) survey: &'a mut Survey,
-    pub(super) gaps: &'a mut Gaps,
+    pub(super) lookout: &'a mut Lookout,
     pub(super) layout: &'a Layout,
     pub(super) warnings: &'a Warnings,
     /// Leads to `warnings`.
@@ -95,12 +93,8 @@ impl Reader<'_> {
             while batch.len() < rows && batch.size() < MOST_BYTES {
                 self.warnings.come_from(batch.len());
                 match self.stream.read(&mut row) {
-                    Ok(true) => self.survey.observe(&row),
+                    Ok(true) => self.lookout.observe(&row, self.stream, self.layout, &self.notify),
                     ending => return Some(ending.map(drop)),
-                }
-                if let Some(warning) = self.gaps.observe(&row, self.layout) {
-                    let file = self.stream.name_of(row.file);
-                    (self.notify)(&Error::on_line(file, row.line, warning).to_string());
                 }
                 batch.push(&mut row);
                 if self.may_leave_out {

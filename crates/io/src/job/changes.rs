@@ -8,7 +8,7 @@ use topk_ids::{Changes, Engine};
 use super::Job;
 use super::ahead::Reader;
 use super::batch::Batch;
-use super::lateness::{Lateness, Remark};
+use super::lateness::Lateness;
 use super::warnings::HeldWarning;
 use crate::{Error, Notify, interrupt};
 
@@ -42,7 +42,7 @@ impl Job {
     /// Gives the changes that would come of [advancing](Self::advance) to the end, but faster. Only if it
     /// [can](Self::can_rank_rest).
     pub fn rank_rest<L: Listener>(&mut self, listener: &mut L) -> Result<(), L::Stop> {
-        let Self { stream, survey, gaps, layout, warnings, engine, notify, settings, .. } = self;
+        let Self { stream, lookout, layout, warnings, engine, notify, settings, .. } = self;
         let mut left_out = (stream.filtered(), stream.tolerated());
         let mut ranker = Ranker {
             lateness: stream.times().map(|_| &mut self.lateness),
@@ -55,14 +55,13 @@ impl Job {
         let reader = Reader {
             notify: warnings.before(notify),
             stream,
-            survey,
-            gaps,
+            lookout,
             layout,
             warnings,
             may_leave_out,
         };
         let mut is_whole = false;
-        let ended = reader.deliver(settings.threads_in_effect() > 1, |delivery| {
+        let ended = reader.deliver(self.threads > 1, |delivery| {
             let mut turn = Turn { batch: &delivery.batch, done: 0, warnings: &delivery.warnings };
             let ranked = ranker.rank(&mut turn, listener);
             if let Some(last) = turn.done.checked_sub(1) {
@@ -171,12 +170,9 @@ impl Ranker<'_> {
             turn.warn_before(turn.done, self.notify);
             let arrival = self.engine.push(row).map_err(|error| self.error_at(batch, at, error))?;
             let t = self.engine.t();
-            match self.lateness.as_mut().and_then(|it| it.observe(arrival, batch.time(at), t)) {
-                Some(Remark::Warning(warning)) => {
-                    (self.notify)(&self.error_at(batch, at, warning).to_string())
-                }
-                Some(Remark::Stop(problem)) => return Err(self.error_at(batch, at, problem)),
-                None => {}
+            let lateness = self.lateness.as_mut();
+            if let Some(remark) = lateness.and_then(|it| it.observe(arrival, batch.time(at), t)) {
+                remark.make(self.notify, |words| self.error_at(batch, at, words))?;
             }
             loop {
                 match self.engine.next_changes() {

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use topk_ids::{Arrival, Stats, Time};
 
-use crate::{Length, Settings};
+use crate::{Error, Length, Notify, Settings};
 
 /// So many late rows show that the stream is not in order, rather than that a few rows straggle.
 const EVIDENT: u64 = 1000;
@@ -23,6 +23,22 @@ pub(super) enum Remark {
     Warning(String),
     /// To go on would print answers that leave out most rows.
     Stop(String),
+}
+
+impl Remark {
+    /// Gives a warning or returns an error, at the `place` that it is about.
+    #[cold]
+    pub(super) fn make(
+        self,
+        notify: &Notify,
+        place: impl Fn(String) -> Error,
+    ) -> Result<(), Error> {
+        match self {
+            Self::Warning(warning) => notify(&place(warning).to_string()),
+            Self::Stop(problem) => return Err(place(problem)),
+        }
+        Ok(())
+    }
 }
 
 #[derive(Default)]

@@ -3,35 +3,33 @@ mod batch;
 mod changes;
 mod checkpoint;
 mod claim;
+mod findings;
 mod lateness;
+mod lookout;
+mod open;
 mod position;
 mod resume;
 mod usage;
 mod warmup;
 mod warnings;
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
-use topk_ids::{BuildError, ComponentKind, Engine, Registry, Rule};
+use topk_ids::Engine;
 
 use self::ahead::LeftOut;
 pub use self::changes::Listener;
-use self::checkpoint::{Checkpoint, refusal};
 use self::claim::Claim;
-use self::lateness::{Lateness, Remark};
+use self::lateness::Lateness;
+use self::lookout::Lookout;
 use self::position::Position;
-use self::usage::{check_before_reading, check_feed, explain, mention_idle_settings};
 use self::warmup::Warmup;
 use self::warnings::Warnings;
-use crate::alerts::{self, Alerts};
-use crate::gaps::Gaps;
+use crate::alerts::Alerts;
 use crate::rows::OwnedRow;
 use crate::stream::Stream;
-use crate::survey::Survey;
 use crate::time::TimeScale;
-use crate::whole_file::{read_repository, read_rules};
-use crate::{Error, Layout, NO_IMPUTER, Progress, Settings, Tolerated, interrupt};
+use crate::{Error, Layout, Progress, Settings, Tolerated, interrupt};
 
 /// Is told each warning as it arises.
 pub type Notify = Arc<dyn Fn(&str) + Send + Sync>;
@@ -43,12 +41,12 @@ pub struct Job {
     /// With `--alert`. Whoever reads the engine's reports shows them each one.
     pub alerts: Option<Alerts>,
     settings: Settings,
+    threads: usize,
     layout: Layout,
     stream: Stream,
     row: OwnedRow,
     warmup: Warmup,
-    survey: Survey,
-    gaps: Gaps,
+    lookout: Lookout,
     lateness: Lateness,
     /// Only with a checkpoint to save.
     position: Option<Position>,
@@ -61,112 +59,6 @@ pub struct Job {
 }
 
 impl Job {
-    /// Opens the `files` of the stream and whatever files the `settings` name, and builds the engine.
-    pub fn open(
-        files: &[PathBuf],
-        settings: &Settings,
-        registry: &Registry,
-        notify: Notify,
-    ) -> Result<Self, Error> {
-        check_before_reading(settings, registry)?;
-        let program = alerts::program(settings)?;
-        let rules = settings.rules.as_deref().map(read_rules).transpose()?;
-        check_feed(files, settings)?;
-        let claim =
-            settings.checkpoint.as_deref().map(|path| Claim::take(path, &notify)).transpose()?;
-        let mut checkpoint = Checkpoint::load(settings)?;
-        let warnings = Warnings::default();
-        let (mut stream, layout) = open_stream(
-            files,
-            settings,
-            rules.as_deref().unwrap_or_default(),
-            checkpoint.as_ref(),
-            &warnings.before(&notify),
-        )?;
-
-        let mut builder = settings
-            .configure(Engine::builder(layout.columns()))
-            .weights(layout.terms())
-            .threads(settings.threads_in_effect())
-            .registry(registry.clone());
-        let scale = stream.times().map(|times| &times.scale);
-        let is_naive = scale.is_some_and(TimeScale::is_naive);
-        if let Some(scale) = scale {
-            builder = builder.wall_clock(scale.clone());
-            if let Some(text) = &settings.align {
-                builder = builder.align(scale.align(text)?);
-            }
-        }
-        if let Some(rules) = rules {
-            builder = builder.rules(rules);
-        }
-        if let Some(path) = &settings.repository {
-            builder = builder.repository(read_repository(path, &layout, settings, &notify)?);
-        }
-        let mut warmup = Warmup::default();
-        let engine = match builder.build() {
-            Err(BuildError::NeedsRepository(who)) => {
-                let rows = settings.warmup_rows();
-                warmup = match &mut checkpoint {
-                    Some(checkpoint) => Warmup::past(std::mem::take(&mut checkpoint.warmup)),
-                    None => Warmup::read(&mut stream, rows, &who, &notify)?,
-                };
-                if settings.checkpoint.is_some() && warmup.sample.len() < rows {
-                    notify(&format!(
-                        "the warm-up has {} of its {rows} rows, and the checkpoint keeps it so; for a full one, remove the checkpoint",
-                        warmup.sample.len()
-                    ));
-                }
-                // An imputer that can do without these rows must not see them early, and twice.
-                let rows = Arc::new(warmup.repository());
-                match builder.clone().scale_sample(Arc::clone(&rows)).build() {
-                    Err(BuildError::NeedsRepository(_)) => builder.repository(rows).build(),
-                    built => built,
-                }
-            }
-            built => built,
-        };
-        let mut engine = engine.map_err(|error| explain(&error, settings, &stream.name()))?;
-        let resumed = checkpoint.zip(settings.checkpoint.as_deref());
-        let mut survey = Survey::new(&layout);
-        if let Some((checkpoint, path)) = &resumed {
-            engine = engine.restore(&checkpoint.engine).map_err(|why| refusal(path, why))?;
-            if engine.stats().rows_unranked < engine.t() {
-                survey.resume();
-            }
-        } else if settings.checkpoint.is_some() {
-            engine.save().map_err(|error| Error::usage(format_args!("--checkpoint: {error}")))?;
-        }
-        mention_idle_settings(settings, &engine, &notify);
-        let imputes = engine.components(ComponentKind::Imputer).all(|name| name != NO_IMPUTER);
-        let scale = stream.times().map(|times| times.scale.clone());
-        let mut job = Self {
-            alerts: program
-                .map(|program| Alerts::new(program, settings.provenance, &layout, scale, &notify)),
-            position: settings.checkpoint.as_ref().map(|_| Position::default()),
-            _claim: claim,
-            resumed_at: resumed.as_ref().map(|_| engine.t()),
-            engine,
-            settings: settings.clone(),
-            survey,
-            gaps: Gaps::new(
-                imputes && settings.max_gap.is_none() && !settings.ranks_by_dominance(),
-            ),
-            lateness: Lateness::new(settings, is_naive),
-            layout,
-            stream,
-            row: OwnedRow::default(),
-            warmup,
-            notify,
-            warnings,
-            left_out_when_stopped: None,
-        };
-        if let Some((checkpoint, path)) = resumed {
-            job.catch_up(files, path, checkpoint)?;
-        }
-        Ok(job)
-    }
-
     /// Pushes the next row into the engine, or returns `false` at the end of the stream, or once a
     /// [signal](interrupt) has come.
     #[inline]
@@ -178,10 +70,7 @@ impl Job {
         } else if !self.read()? {
             return Ok(false);
         }
-        self.survey.observe(&self.row);
-        if let Some(warning) = self.gaps.observe(&self.row, &self.layout) {
-            (self.notify)(&self.error_on_this_line(warning).to_string());
-        }
+        self.lookout.observe(&self.row, &self.stream, &self.layout, &self.notify);
         let arrival =
             self.engine.push(self.row.as_row()).map_err(|error| self.error_on_this_line(error))?;
         if let Some(position) = &mut self.position {
@@ -191,12 +80,8 @@ impl Job {
             let written = self.layout.time_of(&self.row.attachment);
             alerts.row(self.row.time, written.map(String::from));
         }
-        match self.lateness.observe(arrival, self.row.time, self.engine.t()) {
-            Some(Remark::Warning(warning)) => {
-                (self.notify)(&self.error_on_this_line(warning).to_string())
-            }
-            Some(Remark::Stop(problem)) => return Err(self.error_on_this_line(problem)),
-            None => {}
+        if let Some(remark) = self.lateness.observe(arrival, self.row.time, self.engine.t()) {
+            remark.make(&self.notify, |words| self.error_on_this_line(words))?;
         }
         if self.engine.t() == 1 && self.progress().is_feed() {
             self.mention_awaited_columns();
@@ -213,66 +98,6 @@ impl Job {
         self.stream
             .read(&mut self.row)
             .or_else(|error| if interrupt::has_come() { Ok(false) } else { Err(error) })
-    }
-
-    /// A feed may never end, so its silence cannot wait for the summary to be explained.
-    #[cold]
-    fn mention_awaited_columns(&self) {
-        let columns = self.survey.empty(&self.layout);
-        if self.engine.stats().rows_unranked > 0 && !columns.is_empty() {
-            (self.notify)(&format!(
-                "no row is ranked until {columns:?} have had a value; choose columns with --weights"
-            ));
-        }
-    }
-
-    /// Warns of what the whole stream has shown.
-    ///
-    /// # Errors
-    /// If no row could be ranked, because a ranked column never had a value, or most were out of order.
-    pub fn finish(&self) -> Result<(), Error> {
-        let (stats, empty) = (self.engine.stats(), self.survey.empty(&self.layout));
-        match self.lateness.conclude(&stats) {
-            Some(Remark::Warning(warning)) => (self.notify)(&warning),
-            Some(Remark::Stop(problem)) => return Err(Error::data(self.name(), problem)),
-            None => {}
-        }
-        if stats.rows + self.rows_filtered() == 0 && self.tolerated().rows_skipped > 0 {
-            let problem = "--on-error skipped every row; mend what the first warnings name";
-            return Err(Error::data(self.name(), problem));
-        }
-        if stats.rows == 0 && self.rows_filtered() > 0 {
-            (self.notify)(&format!(
-                "--where left out all {} rows; check its values",
-                self.rows_filtered()
-            ));
-        }
-        if stats.rows > 0 && !empty.is_empty() {
-            let problem = format!("no row has a value in {empty:?}");
-            if stats.rows_unranked == stats.rows {
-                return Err(Error::data(
-                    self.name(),
-                    format_args!(
-                        "{problem}, so none was ranked; choose other columns with --weights"
-                    ),
-                ));
-            }
-            (self.notify)(&format!("{problem}, so every cell there was imputed"));
-        }
-        if let Some(column) = self.layout.likely_key.as_ref().filter(|_| {
-            stats.rows_incomplete > stats.rows_unranked && self.settings.rules.is_none()
-        }) {
-            (self.notify)(&format!(
-                "holes were filled as if all rows came from one source; if {column:?} names the source, add --key {column:?}"
-            ));
-        }
-        if let Some(warning) =
-            self.survey.swamping(&self.layout, self.settings.scale.unwrap_or_default())
-            && !self.settings.ranks_by_dominance()
-        {
-            (self.notify)(&warning);
-        }
-        Ok(())
     }
 
     /// An error at the row that was read last.
@@ -354,27 +179,4 @@ impl Job {
     pub fn warmup_rows(&self) -> usize {
         self.warmup.sample.len()
     }
-}
-
-/// With a `checkpoint`, the columns and the times are read as they were when it was made.
-fn open_stream(
-    files: &[PathBuf],
-    settings: &Settings,
-    rules: &[Rule],
-    checkpoint: Option<&Checkpoint>,
-    notify: &Notify,
-) -> Result<(Stream, Layout), Error> {
-    let Some(Checkpoint { roles, times, .. }) = checkpoint else {
-        return Stream::open(files, settings, rules, None, notify);
-    };
-    let mut settings = settings.clone();
-    roles.impose(&mut settings);
-    // Each of several files has its own form, and is read again from its start.
-    let times = times.as_ref().filter(|_| files.len() == 1);
-    settings.time_format = settings.time_format.or(times.map(|times| times.form.clone()));
-    let (mut stream, layout) = Stream::open(files, &settings, rules, Some(roles), notify)?;
-    if let Some((reader, times)) = stream.times_mut().zip(times) {
-        reader.resume(times);
-    }
-    Ok((stream, layout))
 }
