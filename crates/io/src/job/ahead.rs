@@ -15,6 +15,9 @@ const FIRST_ROWS: usize = 1 << 12;
 const MOST_ROWS: usize = 1 << 15;
 const MOST_BYTES: usize = 4 << 20;
 
+/// Where `--where` keeps few rows, answers and signals do not wait for a full batch of them.
+const MOST_FILTERED: u64 = 1 << 17;
+
 /// The part of a job that reads.
 pub(super) struct Reader<'a> {
     pub(super) stream: &'a mut Stream,
@@ -90,6 +93,7 @@ impl Reader<'_> {
         batch.clear();
         let (mut row, mut counts) = (OwnedRow::default(), Vec::new());
         let (ending, warnings) = self.warnings.hold_during(|| {
+            let most_filtered = self.stream.filtered() + MOST_FILTERED;
             while batch.len() < rows && batch.size() < MOST_BYTES {
                 self.warnings.come_from(batch.len());
                 match self.stream.read(&mut row) {
@@ -99,6 +103,9 @@ impl Reader<'_> {
                 batch.push(&mut row);
                 if self.may_leave_out {
                     counts.push((self.stream.filtered(), self.stream.tolerated()));
+                    if self.stream.filtered() > most_filtered {
+                        break;
+                    }
                 }
             }
             None

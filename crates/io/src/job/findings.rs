@@ -58,6 +58,7 @@ impl Job {
         }
         if let Some(warning) =
             self.lookout.survey.swamping(&self.layout, self.settings.scale.unwrap_or_default())
+            && stats.rows > 0
             && !self.settings.ranks_by_dominance()
         {
             (self.notify)(&warning);
