@@ -3,6 +3,8 @@
 mod contract;
 mod cost_model;
 mod lattice;
+mod recorded;
+mod weather;
 
 use std::sync::Arc;
 
