@@ -3,6 +3,7 @@ use std::array;
 use kiddo::{Chebyshev, ImmutableKdTree};
 use topk_ids_model::Interval;
 
+use crate::projected::{Projected, Tree};
 use crate::projection::{MAX_AXES, Projection};
 use crate::{Points, RepositoryIndex};
 
@@ -12,49 +13,26 @@ use crate::{Points, RepositoryIndex};
 /// around the query range of Eq. 10, so it is fastest on boxes in proportion to [`Points::reach`].
 /// It gives no summaries.
 #[derive(Debug)]
-pub struct Kd {
-    points: Points,
-    projection: Projection,
-    tree: AnyTree,
-}
-
-#[derive(Debug)]
-enum AnyTree {
-    Narrow(Tree<2>),
-    Wide(Tree<MAX_AXES>),
-}
+pub struct Kd(Projected<Fixed<2>, Fixed<MAX_AXES>>);
 
 impl Kd {
     /// Builds the tree over the `points`.
     pub fn new(points: Points) -> Self {
-        let projection = Projection::new(&points);
-        let tree = match projection.axes().len() {
-            ..=2 => AnyTree::Narrow(Tree::new(&points, &projection)),
-            _ => AnyTree::Wide(Tree::new(&points, &projection)),
-        };
-        Self { points, projection, tree }
+        Self(Projected::new(points))
     }
 }
 
 impl RepositoryIndex for Kd {
     fn search(&self, sides: &[Interval], found: &mut Vec<u32>) {
-        let check = |position| {
-            if self.points.is_inside(position, sides) {
-                found.push(position);
-            }
-        };
-        match &self.tree {
-            AnyTree::Narrow(tree) => tree.visit(self.projection.corners(sides), check),
-            AnyTree::Wide(tree) => tree.visit(self.projection.corners(sides), check),
-        }
+        self.0.search(sides, found);
     }
 }
 
 /// Projected points, numbered by position. Kiddo's mutable tree would refuse duplicates.
 #[derive(Debug)]
-struct Tree<const K: usize>(ImmutableKdTree<f64, K>);
+struct Fixed<const K: usize>(ImmutableKdTree<f64, K>);
 
-impl<const K: usize> Tree<K> {
+impl<const K: usize> Tree<K> for Fixed<K> {
     fn new(points: &Points, projection: &Projection) -> Self {
         let project = |at| projection.point(points.coordinates(at));
         let projected: Vec<[f64; K]> = points.positions().map(project).collect();

@@ -1,6 +1,8 @@
 //! Indexes that find the repository rows near an incomplete row.
 //!
 //! An index holds immutable [`Points`] and knows nothing of rules.
+//!
+//! This crate serves `topk-ids` and promises no stable API of its own.
 
 mod clustered;
 #[cfg(test)]
@@ -9,6 +11,7 @@ mod index;
 mod kd;
 mod outline;
 mod points;
+mod projected;
 mod projection;
 mod r_star;
 mod scan;

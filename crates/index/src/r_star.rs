@@ -4,6 +4,7 @@ use rstar::primitives::GeomWithData;
 use rstar::{AABB, RTree};
 use topk_ids_model::Interval;
 
+use crate::projected::{Projected, Tree};
 use crate::projection::{MAX_AXES, Projection};
 use crate::{Points, RepositoryIndex};
 
@@ -12,49 +13,26 @@ use crate::{Points, RepositoryIndex};
 /// It indexes the four most selective axes and checks the rest point by point. It gives no
 /// summaries.
 #[derive(Debug)]
-pub struct RStar {
-    points: Points,
-    projection: Projection,
-    tree: AnyTree,
-}
-
-#[derive(Debug)]
-enum AnyTree {
-    Narrow(Tree<2>),
-    Wide(Tree<MAX_AXES>),
-}
+pub struct RStar(Projected<Fixed<2>, Fixed<MAX_AXES>>);
 
 impl RStar {
     /// Builds the tree over the `points`.
     pub fn new(points: Points) -> Self {
-        let projection = Projection::new(&points);
-        let tree = match projection.axes().len() {
-            ..=2 => AnyTree::Narrow(Tree::new(&points, &projection)),
-            _ => AnyTree::Wide(Tree::new(&points, &projection)),
-        };
-        Self { points, projection, tree }
+        Self(Projected::new(points))
     }
 }
 
 impl RepositoryIndex for RStar {
     fn search(&self, sides: &[Interval], found: &mut Vec<u32>) {
-        let check = |position| {
-            if self.points.is_inside(position, sides) {
-                found.push(position);
-            }
-        };
-        match &self.tree {
-            AnyTree::Narrow(tree) => tree.visit(self.projection.corners(sides), check),
-            AnyTree::Wide(tree) => tree.visit(self.projection.corners(sides), check),
-        }
+        self.0.search(sides, found);
     }
 }
 
 /// Projected points, each with its position.
 #[derive(Debug)]
-struct Tree<const K: usize>(RTree<GeomWithData<[f64; K], u32>>);
+struct Fixed<const K: usize>(RTree<GeomWithData<[f64; K], u32>>);
 
-impl<const K: usize> Tree<K> {
+impl<const K: usize> Tree<K> for Fixed<K> {
     fn new(points: &Points, projection: &Projection) -> Self {
         let entry = |at| GeomWithData::new(projection.point(points.coordinates(at)), at);
         Self(RTree::bulk_load(points.positions().map(entry).collect()))
