@@ -1,6 +1,8 @@
 //! Pruners: proofs that a row can never be an answer (§5.3).
 //!
 //! A pruned row still competes. It can push other rows down for as long as it lives.
+//!
+//! This crate serves `topk-ids` and promises no stable API of its own.
 
 mod mid;
 mod multi;

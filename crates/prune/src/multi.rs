@@ -93,6 +93,27 @@ mod tests {
     }
 
     #[test]
+    fn each_count_of_rivals_has_its_binomial_coefficient() {
+        for (k, rivals, bound) in
+            [(3, 4, 1e-4 + 4.0 * 9e-4 + 6.0 * 81e-4), (2, 2, 0.19), (3, 2, 1.0)]
+        {
+            assert!((instance_bound(k, &mut vec![0.9; rivals]) - bound).abs() < 1e-15);
+        }
+    }
+
+    #[test]
+    fn the_bounds_of_the_instances_add_up() {
+        let rows: &[&[_]] = &[
+            &[(8.0, 0.25), (6.0, 0.25), (4.0, 0.5)],
+            &[(9.0, 0.2), (7.0, 0.3), (5.0, 0.25), (1.0, 0.25)],
+            &[(7.0, 0.5), (1.0, 0.5)],
+        ];
+        let bound = 0.25 * 0.8 + 0.25 * (0.5 * 0.5) + 0.5 * (0.25 * 0.5);
+        assert!(prunes(MultiInstance, 1, bound, rows));
+        assert!(!prunes(MultiInstance, 1, bound - 1e-6, rows));
+    }
+
+    #[test]
     fn thousands_of_rivals_do_not_overflow() {
         assert!(instance_bound(500, &mut vec![0.5; 6000]) < 1e-300);
     }

@@ -40,3 +40,24 @@ impl Pruners {
         &self.pruned
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use topk_ids_model::Instance;
+
+    use super::*;
+    use crate::{MidInstance, TopInstance};
+
+    #[test]
+    fn the_first_pruner_that_rules_a_row_out_is_credited() {
+        let mut pruners = Pruners::new(vec![Box::new(TopInstance), Box::new(MidInstance)]);
+        assert!(!pruners.is_empty() && Pruners::default().is_empty());
+        let scores = [Instance { value: 1.0, p: 1.0 }];
+        let (row, later) = (Contender::new(1, &scores), Contender::new(2, &scores));
+        for outlives in [true, false, true] {
+            let rivals = [Rival::new(later, outlives)];
+            assert_eq!(pruners.prune(&Query::new(1, 0.5), &row, &rivals), outlives);
+        }
+        assert_eq!(pruners.pruned(), [2, 0]);
+    }
+}

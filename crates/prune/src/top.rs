@@ -44,4 +44,12 @@ mod tests {
         assert!(prunes(TopInstance, 2, 0.6, rows));
         assert!(!prunes(TopInstance, 2, 0.59, rows));
     }
+
+    #[test]
+    fn it_takes_k_rivals_and_no_more() {
+        let tenths: Vec<_> = (2..12).map(|score| (f64::from(score), 0.1)).collect();
+        let rows = [&[(1.0, 1.0)], &tenths[..], &tenths];
+        assert!(prunes(TopInstance, 2, 0.0, &rows));
+        assert!(!prunes(TopInstance, 3, 0.9, &rows));
+    }
 }
