@@ -16,6 +16,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
             "show" => flags.show.push(value.to_owned()),
             "long" => flags.long.push(value.to_owned()),
             "pruners" => flags.pruners.push(value.to_owned()),
+            "approximate" => flags.approximate.push(value.to_owned()),
             "synopsis" => flags.synopsis = Some(value.to_owned()),
             "budget" => flags.budget = value.parse().ok(),
             "evict" => flags.evict = Some(value.to_owned()),

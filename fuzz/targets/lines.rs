@@ -26,8 +26,10 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         on_error: [None, None, Some(OnError::Skip), Some(OnError::Missing)][usize::from(flags & 3)],
         ..Settings::default()
     };
-    let head = ["a,b,c\n1,2,3", "n,a,b\nx,2,3", "a;b;c\n1;2.5;3", "a\tb\r\n1\t2\r"][usize::from(flags >> 2 & 3)];
+    let head = ["a,b,c\n1,2,3", "n,a,b\nx,2,3", "a;b;c\n1;2.5;3", "a\tb\r\n1\t2\r"]
+        [usize::from(flags >> 2 & 3)];
     // One letter beyond ASCII leaves every line to the full reader.
-    let [quick, full] = ["plain text", "pläin text"].map(|note| format!("# {note}\n{head}\n{body}"));
+    let [quick, full] =
+        ["plain text", "pläin text"].map(|note| format!("# {note}\n{head}\n{body}"));
     assert_eq!(outcome(&quick, &settings), outcome(&full, &settings));
 });
