@@ -14,6 +14,8 @@
 //! assert_eq!(generator.repository().count(), 30_000);
 //! # Ok::<(), topk_ids_datagen::RecipeError>(())
 //! ```
+//!
+//! This crate serves the `topk-ids` command and promises no stable API of its own.
 
 mod files;
 mod generator;

@@ -3,12 +3,13 @@
 use std::collections::BTreeSet;
 
 use topk_ids::component::{
-    Block, ComponentError, Contender, Effect, Forecast, Imputation, Imputer, IncompleteRow,
-    LiveRow, LiveRows, Points, Pruner, Ranked, RepositoryIndex, Rival, Slot, WindowSynopsis,
+    Block, ByDominance, Cloud, ComponentError, Contender, Count, Dominating, Effect, Forecast,
+    Imputation, Imputer, IncompleteRow, LiveRow, LiveRows, Points, Pruner, Ranked, RepositoryIndex,
+    Rival, Scored, Slot, WindowSynopsis,
 };
-use topk_ids::{ComponentKind, Distribution, Engine, Interval, Query, Registry};
+use topk_ids::{ComponentKind, Distribution, Engine, Interval, Query, Rank, Registry};
 use topk_ids_conformance::Check;
-use topk_ids_tests::built_in;
+use topk_ids_tests::{built_in, synopses};
 
 type Constructor = for<'a> fn(&'a Registry, &'a str) -> Check<'a>;
 
@@ -52,6 +53,41 @@ fn built_in_synopses_conform() {
         assert_passes(Check::synopsis(&Registry::new(), name));
     }
     assert_passes(Check::synopsis(&Registry::new(), "tdl(eager: true)"));
+}
+
+#[test]
+fn built_in_synopses_for_dominance_conform() {
+    for name in
+        synopses(Rank::Dominance).iter().filter(|name| !synopses(Rank::Score).contains(name))
+    {
+        assert_passes(Check::synopsis(&Registry::new(), name).cases(60));
+    }
+}
+
+/// Takes every row to dominate none.
+struct Uncounted(usize, Vec<Scored>);
+
+impl Dominating for Uncounted {
+    fn insert(&mut self, row: &LiveRow, _: Cloud) {
+        self.1.push(Scored::new(row, Count::ZERO));
+    }
+
+    fn remove(&mut self, slot: Slot) {
+        self.1.retain(|row| row.slot != slot);
+    }
+
+    fn top(&mut self, top: &mut Vec<Scored>) {
+        top.clone_from(&self.1);
+        Scored::keep_best(self.0, top);
+    }
+}
+
+#[test]
+fn a_method_for_dominance_that_miscounts_is_caught() {
+    let registry = Registry::new().synopsis("faulty", "", |setup, _| {
+        Ok(ByDominance::new(Uncounted(setup.query().k, Vec::new())))
+    });
+    assert_caught(registry, SYNOPSIS, "it should be", "bitmap");
 }
 
 /// The component is caught for this `reason`, on a short case that also fails when replayed and that

@@ -46,7 +46,7 @@ fn a_small_file_is_masked_several_times_and_a_draw_is_called_one() {
     run("--imputer last,last,zero")
         .ok()
         .says(&["--imputer last or --imputer last, which are too close"]);
-    run("--repeats 2 --score log.csv").fails(2, &["--repeats", "--score"]);
+    run("--repeats 2 --grade log.csv").fails(2, &["--repeats", "--grade"]);
 }
 
 #[test]
@@ -113,16 +113,16 @@ fn an_outside_imputer_competes_on_equal_terms() {
     let dir = dir.file("zeros.csv", zeros).file("wide.csv", wide).file("short.csv", short);
 
     let grades = dir
-        .run(&format!("{EVALUATE} --imputer zero --score zeros.csv --score wide.csv"))
+        .run(&format!("{EVALUATE} --imputer zero --grade zeros.csv --grade wide.csv"))
         .ok()
         .records();
     for name in ["f_score", "error", "crps", "coverage_90"] {
         assert_eq!(figure(&grades, "zeros.csv", name), figure(&grades, "zero", name), "{name}");
     }
     assert_eq!(figure(&grades, "wide.csv", "coverage_90"), 1.0);
-    dir.run(&format!("{EVALUATE} --score m.csv")).fails(1, &["fill every hole"]);
-    dir.run(&format!("{EVALUATE} --score short.csv")).fails(1, &["49 rows", "keep every row"]);
-    dir.run(&format!("{EVALUATE} --imputer zero --score zeros.csv --seed 2"))
+    dir.run(&format!("{EVALUATE} --grade m.csv")).fails(1, &["fill every hole"]);
+    dir.run(&format!("{EVALUATE} --grade short.csv")).fails(1, &["49 rows", "keep every row"]);
+    dir.run(&format!("{EVALUATE} --imputer zero --grade zeros.csv --seed 2"))
         .ok()
         .says(&["same flags and seed"]);
 }

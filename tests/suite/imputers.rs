@@ -54,3 +54,14 @@ fn a_run_that_meets_an_outage_says_so_once() {
     assert_eq!(run(23).stderr, "");
     assert_eq!(run(60).says(&["line 50", "\"v\" of \"x\"", "trust"]).stderr.lines().count(), 1);
 }
+
+#[test]
+fn the_summary_counts_the_columns_that_no_rule_determines() {
+    let folder = crate::workdir()
+        .file("log.csv", "a,b\n1,2\n3,\n")
+        .file("rules.txt", "a [0, 1] -> b [0, 1]");
+    folder.run("run log.csv --imputer dd").ok().says(&["no rule     2 ranked columns"]);
+    assert!(
+        !folder.run("run log.csv --rules rules.txt --weights b").ok().stderr.contains("no rule")
+    );
+}

@@ -2,6 +2,8 @@
 //!
 //! The crate knows a sweep only by its files, so results can be redrawn without running anything,
 //! and a new method, imputer or pruner needs no change here.
+//!
+//! This crate serves the `topk-ids` command and promises no stable API of its own.
 
 mod chart;
 mod claims;
@@ -22,6 +24,7 @@ use std::path::Path;
 
 pub use claims::{Claim, Outcome, Verdict};
 pub use error::ReportError;
+pub use page::head;
 pub use shares::draw_shares;
 
 /// Draws the figures and the report of the sweep in `folder`, and judges the paper's claims.

@@ -3,7 +3,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use ::console::Term;
 use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
-use topk_ids_io::{Error, Notify, printable};
+use topk_ids_io::{Error, Format, Notify, printable};
 
 /// Why a command ends early.
 pub(crate) enum Stop {
@@ -41,6 +41,11 @@ impl Console {
     #[inline]
     pub(crate) fn shows_data(&self) -> bool {
         self.shows_data
+    }
+
+    /// The format that is `chosen`, or else a table on a terminal and CSV elsewhere.
+    pub(crate) fn format(&self, chosen: Option<Format>) -> Format {
+        chosen.unwrap_or(if self.shows_data { Format::Table } else { Format::Csv })
     }
 
     pub(crate) fn write(&self, data: &[u8]) -> Result<(), Stop> {

@@ -1,5 +1,5 @@
 use std::fs::OpenOptions;
-use std::io::{self, IsTerminal, Write};
+use std::io::Write;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
@@ -9,11 +9,11 @@ use topk_ids_bench::{Evaluation, Grade, Hiding};
 use topk_ids_io::{Error, Format, NO_IMPUTER, Settings, printable, split_list};
 
 use crate::console::{Console, Stop};
+use crate::shared_flags::{hidden_if_run_only, in_long_help_if_grouped, settings_of};
 
 #[derive(Args)]
-#[command(mut_arg("emit", |emit| emit.hide(true)), mut_arg("stats", |stats| stats.hide(true)))]
-#[command(mut_arg("alert", |alert| alert.hide(true)), mut_arg("provenance", |it| it.hide(true)))]
-#[command(mut_arg("imputer", |imputer| imputer.value_name("LIST").help("The imputers to try (default: all)")))]
+#[command(mut_args = hidden_if_run_only, mut_args = in_long_help_if_grouped)]
+#[command(mut_arg("imputer", |imputer| imputer.value_name("LIST").help_heading(None).hide_short_help(false).help("The imputers to try [default: all]")))]
 pub(crate) struct Evaluate {
     /// CSV, JSON Lines or Parquet, plain or compressed; - is standard input
     stream: PathBuf,
@@ -27,17 +27,17 @@ pub(crate) struct Evaluate {
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
 
-    /// Hide cells N times over and average (default: up to 5, fewer for a long file)
-    #[arg(long, value_name = "N", conflicts_with_all = ["write_masked", "score"])]
+    /// Hide cells N times over and average [default: up to 5, fewer for a long file]
+    #[arg(long, value_name = "N", conflicts_with_all = ["write_masked", "grade"])]
     repeats: Option<NonZeroUsize>,
 
     /// Write the rows with their hidden cells to a new CSV file, for an outside imputer, and stop
-    #[arg(long, value_name = "FILE", conflicts_with = "score")]
+    #[arg(long, value_name = "FILE", conflicts_with = "grade")]
     write_masked: Option<PathBuf>,
 
     /// Also grade that file as an outside imputer filled it, with values or [[value, probability], ...]
     #[arg(long, value_name = "FILE")]
-    score: Vec<PathBuf>,
+    grade: Vec<PathBuf>,
 
     /// Take settings from a RON file, as for run; flags win
     #[arg(long, value_name = "FILE.ron")]
@@ -49,10 +49,7 @@ pub(crate) struct Evaluate {
 
 impl Evaluate {
     pub(crate) fn execute(self, registry: &Registry, console: &Console) -> Result<(), Stop> {
-        if self.settings.emit.is_some() || self.settings.stats.is_some() {
-            console.warnings()("--emit and --stats have no effect on evaluate");
-        }
-        let mut settings = self.settings.over_config(self.config.as_deref())?;
+        let mut settings = settings_of("evaluate", self.settings, self.config.as_deref(), console)?;
         if settings.ranks_by_dominance() {
             let problem =
                 "evaluate grades imputers by a score; replace --rank dominance with --scale zscore";
@@ -68,7 +65,7 @@ impl Evaluate {
             ));
         }
         // An outside imputer fills one masking, and must meet the others on that one.
-        let has_outsider = self.write_masked.is_some() || !self.score.is_empty();
+        let has_outsider = self.write_masked.is_some() || !self.grade.is_empty();
         let repeats = if has_outsider { Some(NonZeroUsize::MIN) } else { self.repeats };
         let evaluation = Evaluation::new(
             &self.stream,
@@ -82,12 +79,12 @@ impl Evaluate {
         evaluation.description.iter().for_each(|line| console.say(line));
         if let Some(path) = &self.write_masked {
             write_new(path, &evaluation.masked_csv(&console.warnings()))?;
-            console.say(&format!("wrote {}; fill its holes from earlier rows alone, as the built-in imputers must, then repeat this command with --score FILLED for --write-masked", path.display()));
+            console.say(&format!("wrote {}; fill its holes from earlier rows alone, as the built-in imputers must, then repeat this command with --grade FILLED for --write-masked", path.display()));
             return Ok(());
         }
 
         let outside =
-            self.score.iter().map(|path| evaluation.grade_file(path, &console.warnings()));
+            self.grade.iter().map(|path| evaluation.grade_file(path, &console.warnings()));
         let mut grades: Vec<Grade> = outside.collect::<Result<_, _>>()?;
         let all = || {
             let names = registry.list(ComponentKind::Imputer).into_iter().map(|(name, _)| name);
@@ -111,11 +108,7 @@ impl Evaluate {
             );
         }
         grades.sort_by(|a, b| b.f_score.unwrap_or(0.0).total_cmp(&a.f_score.unwrap_or(0.0)));
-        let format = settings.format.unwrap_or(if io::stdout().is_terminal() {
-            Format::Table
-        } else {
-            Format::Csv
-        });
+        let format = console.format(settings.format);
         console.write(&print(&grades, format))?;
         let is_short = |grade: &&Grade| {
             grade.answer_size.is_some_and(|size| size < evaluation.k() as f64 / 2.0)

@@ -15,14 +15,17 @@ mod console;
 mod evaluate;
 mod explain;
 mod generate;
+mod manual;
 mod rules;
 mod run;
+mod shared_flags;
 mod sweep;
 mod watch;
+mod words;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use topk_ids::Registry;
 use topk_ids_io::Fault;
 
@@ -33,6 +36,7 @@ use crate::console::{Console, Stop};
 /// Imputes each hole of a sensor log as a probability distribution, and reports exact probabilities.
 #[derive(Parser)]
 #[command(name = "topk-ids", version, max_term_width = 100)]
+#[command(after_help = "Example:\n  topk-ids run log.csv")]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -66,7 +70,7 @@ enum Command {
     )]
     Advise(advise::Advise),
     /// Discover differential dependencies in a file, or check some against it
-    #[command(subcommand)]
+    #[command(subcommand, after_help = "Example:\n  topk-ids rules discover history.csv")]
     Rules(rules::Rules),
     /// Generate the paper's synthetic data
     #[command(after_help = "Example:\n  topk-ids gen --distribution anti-correlated --out data")]
@@ -75,7 +79,14 @@ enum Command {
     #[command(after_help = "Example:\n  topk-ids sweep table7 --quick --out results")]
     Sweep(sweep::Sweep),
     /// List the imputers, indexes, pruners, synopses, policies of eviction and methods
+    #[command(after_help = "Example:\n  topk-ids components | grep imputer")]
     Components,
+    /// Print a script that completes commands and flags in a shell
+    #[command(after_help = "Example:\n  source <(topk-ids completions bash)")]
+    Completions(manual::Completions),
+    /// Write the man pages
+    #[command(after_help = "Example:\n  topk-ids man --out ~/.local/share/man/man1")]
+    Man(manual::Man),
 }
 
 /// Runs the command that the process's arguments name, with the components of `registry`.
@@ -93,6 +104,8 @@ pub fn main(registry: Registry) -> ExitCode {
         Command::Gen(generate) => generate.execute(&console),
         Command::Sweep(sweep) => sweep.execute(&registry, &console),
         Command::Components => components::list(&registry, &console),
+        Command::Completions(completions) => completions.execute(Cli::command(), &console),
+        Command::Man(man) => man.execute(Cli::command()),
     };
     match outcome {
         Ok(()) | Err(Stop::OutputClosed) => {

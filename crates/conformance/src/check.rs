@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestError, TestRunner};
 use ron::extensions::Extensions;
 use serde::{Deserialize, Serialize};
-use topk_ids::{ComponentKind, Registry};
+use topk_ids::{ComponentKind, Engine, Rank, Registry};
 
 use crate::boxes::Boxes;
 use crate::churn::Churn;
@@ -133,12 +133,23 @@ impl<'a> Check<'a> {
             ComponentKind::Imputer => prop_oneof![20 => Stream::short(), 1 => Stream::long()]
                 .prop_map(Case::Stream)
                 .boxed(),
-            _ => prop_oneof![
-                20 => Churn::any().prop_map(Case::Churn),
-                20 => Stream::short().prop_map(Case::Stream),
-                1 => Stream::long().prop_map(Case::Stream),
-            ]
-            .boxed(),
+            _ => self.synopsis_strategy(),
+        }
+    }
+
+    /// Cases for each way in which the synopsis ranks. One that cannot be built fails those by score.
+    fn synopsis_strategy(&self) -> BoxedStrategy<Case> {
+        let streams = || prop_oneof![20 => Stream::short(), 1 => Stream::long()];
+        let by_score =
+            prop_oneof![Churn::any().prop_map(Case::Churn), streams().prop_map(Case::Stream)];
+        let by_dominance = streams().prop_map(|stream| Case::Stream(stream.by_dominance()));
+        let builder = Engine::builder(["a"]).registry(self.registry.clone()).synopsis(self.choice);
+        match [Rank::Score, Rank::Dominance]
+            .map(|rank| builder.clone().rank(rank).build_synopsis().is_ok())
+        {
+            [_, false] => by_score.boxed(),
+            [false, true] => by_dominance.boxed(),
+            [true, true] => prop_oneof![by_score, by_dominance].boxed(),
         }
     }
 

@@ -6,7 +6,7 @@ use std::ops::Range;
 use proptest::collection::vec;
 use proptest::prelude::*;
 use serde::{Deserialize, Serialize};
-use topk_ids::{Change, Engine, EngineBuilder, MISSING, Registry, Repository, Row, Rule};
+use topk_ids::{Change, Engine, EngineBuilder, MISSING, Rank, Registry, Repository, Row, Rule};
 
 use crate::{Verdict, tenths};
 
@@ -15,7 +15,7 @@ pub(crate) const COLUMNS: [&str; 3] = ["a", "b", "c"];
 /// Larger windows have too many worlds, and are checked against `recompute`.
 const ORACLE_WINDOW: u64 = 5;
 
-/// Each answer's row number and probability.
+/// Each answer's row number and probability, or under dominance its count.
 pub(crate) type Answer = BTreeMap<u64, f64>;
 
 /// Scores and their weights.
@@ -49,6 +49,8 @@ pub(crate) struct Stream {
     k: usize,
     pub(crate) window: u64,
     alpha: f64,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    by_dominance: bool,
     pub(crate) max_instances: usize,
     pub(crate) weights: [f64; 3],
     rules: Vec<String>,
@@ -63,6 +65,10 @@ impl Stream {
 
     pub(crate) fn long() -> impl Strategy<Value = Self> {
         Self::any(ORACLE_WINDOW + 1..120, 1..300, -10..30, 1..9)
+    }
+
+    pub(crate) fn by_dominance(self) -> Self {
+        Self { by_dominance: true, ..self }
     }
 
     fn any(
@@ -94,6 +100,7 @@ impl Stream {
                 k,
                 window,
                 alpha,
+                by_dominance: false,
                 max_instances,
                 weights,
                 rules,
@@ -112,11 +119,16 @@ impl Stream {
     }
 
     pub(crate) fn builder(&self, registry: &Registry) -> Result<EngineBuilder, String> {
-        Ok(Engine::builder(COLUMNS)
+        let builder = Engine::builder(COLUMNS);
+        let builder = if self.by_dominance {
+            builder.rank(Rank::Dominance)
+        } else {
+            builder.alpha(self.alpha)
+        };
+        Ok(builder
             .registry(registry.clone())
             .k(self.k)
             .window(self.window)
-            .alpha(self.alpha)
             .max_instances(self.max_instances)
             .weights(COLUMNS.into_iter().zip(self.weights))
             .rules(Rule::parse_all(&self.rules.join("\n")).map_err(|error| error.to_string())?)
@@ -160,5 +172,8 @@ impl Stream {
 }
 
 fn answer_of(engine: &mut Engine) -> Result<Answer, topk_ids::Error> {
-    Ok(engine.answer()?.map(|answer| (answer.row.number(), answer.p)).collect())
+    Ok(engine
+        .answer()?
+        .map(|answer| (answer.row.number(), answer.merit.value().unwrap_or(answer.p)))
+        .collect())
 }

@@ -17,6 +17,8 @@
 //! let report = check(&repository, &found[0].rule, 1_000_000, 3);
 //! assert_eq!((report.support, report.confidence), (1.0, Some(1.0)));
 //! ```
+//!
+//! This crate serves `topk-ids` and promises no stable API of its own.
 
 mod check;
 mod column;

@@ -17,6 +17,7 @@ impl Count {
     /// One row.
     pub const ONE: Self = Self::whole(1);
     /// Counts that are further apart than this do not tie, with room for rounding.
+    #[doc(hidden)]
     pub const MARGIN: Self = Self((2.0 * Query::TOLERANCE * UNIT) as i128);
 
     /// So many rows.
@@ -33,6 +34,7 @@ impl Count {
 
     /// The least whole number that is not below it.
     #[inline]
+    #[doc(hidden)]
     pub fn ceil(self) -> i64 {
         -(-self.0 >> FRACTION_BITS) as i64
     }

@@ -15,7 +15,7 @@ pub trait Dominating: Send {
     /// Removes a live row. Its slot may be reused at once.
     fn remove(&mut self, slot: Slot);
 
-    /// Replaces the content of `top` with the answer, best first.
+    /// Replaces the content of `top` with the answer, as [`Scored::keep_best`] orders it.
     fn top(&mut self, top: &mut Vec<Scored>);
 
     /// Whether an answer may miss a row that belongs in it.
@@ -41,21 +41,21 @@ impl Scored {
     pub fn new(row: &LiveRow, score: Count) -> Self {
         Self { slot: row.slot, number: row.number, score }
     }
-}
 
-/// Keeps the `k` best `rows`, best first: each time the newest within 1e-9 of the best that remains.
-pub(crate) fn choose(k: usize, rows: &mut Vec<Scored>) {
-    let best_first = |row: &Scored| Reverse((row.score, row.number));
-    if rows.len() > k {
-        let kth = rows.select_nth_unstable_by_key(k - 1, best_first).1.score;
-        rows.retain(|row| row.score >= kth - Count::MARGIN);
+    /// Keeps the `k` best `rows`, best first: each time the newest within 1e-9 of the best that remains.
+    pub fn keep_best(k: usize, rows: &mut Vec<Self>) {
+        let best_first = |row: &Self| Reverse((row.score, row.number));
+        if rows.len() > k {
+            let kth = rows.select_nth_unstable_by_key(k - 1, best_first).1.score;
+            rows.retain(|row| row.score >= kth - Count::MARGIN);
+        }
+        rows.sort_unstable_by_key(best_first);
+        let is_near = |gap: Count| Count::ZERO < gap && gap <= Count::MARGIN;
+        if rows.windows(2).any(|pair| is_near(pair[0].score - pair[1].score)) {
+            order_with_ties(rows, |row| row.score.value(), |row| row.number);
+        }
+        rows.truncate(k);
     }
-    rows.sort_unstable_by_key(best_first);
-    let is_near = |gap: Count| Count::ZERO < gap && gap <= Count::MARGIN;
-    if rows.windows(2).any(|pair| is_near(pair[0].score - pair[1].score)) {
-        order_with_ties(rows, |row| row.score.value(), |row| row.number);
-    }
-    rows.truncate(k);
 }
 
 /// A [`Dominating`] method as the synopsis of an engine that ranks by dominance.

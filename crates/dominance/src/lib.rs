@@ -17,6 +17,8 @@
 //! window.top(&mut top);
 //! assert_eq!((top[0].number, top[0].score.value()), (2, 2.0));
 //! ```
+//!
+//! This crate serves `topk-ids` and promises no stable API of its own.
 
 mod bitmap;
 mod count;

@@ -1,7 +1,6 @@
 use topk_ids_model::Cloud;
 use topk_ids_synopsis::{LiveRow, Slot};
 
-use crate::dominating::choose;
 use crate::{Count, Dominating, Scored};
 
 /// Compares all pairs of rows for each answer. It is the plain twin of the other methods.
@@ -33,6 +32,6 @@ impl Dominating for Quadratic {
             let score = others.map(|(_, other)| Count::chance(cloud.dominates(other))).sum();
             Scored { slot: row.slot, number: row.number, score }
         }));
-        choose(self.k, top);
+        Scored::keep_best(self.k, top);
     }
 }

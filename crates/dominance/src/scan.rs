@@ -1,7 +1,6 @@
 use topk_ids_model::Cloud;
 use topk_ids_synopsis::{LiveRow, Slot};
 
-use crate::dominating::choose;
 use crate::{Count, Dominating, Scored};
 
 /// Keeps every score current, by comparing each row that comes or goes with all others.
@@ -38,6 +37,6 @@ impl Dominating for Scan {
     fn top(&mut self, top: &mut Vec<Scored>) {
         top.clear();
         top.extend(self.rows.iter().map(|(row, _)| *row));
-        choose(self.k, top);
+        Scored::keep_best(self.k, top);
     }
 }

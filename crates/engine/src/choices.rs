@@ -1,11 +1,7 @@
 //! The settings that are one of a few words.
 
-use std::fmt;
-use std::str::FromStr;
-
 use serde::{Deserialize, Serialize};
-
-use crate::BuildError;
+use topk_ids_model::spelled;
 
 /// How ranked columns are brought to a common unit before they are weighted.
 ///
@@ -48,34 +44,6 @@ pub enum KeyScore {
     Mean,
 }
 
-macro_rules! spelled {
-    ($choice:ty, $setting:literal, $allowed:literal, $($variant:ident = $word:literal),+) => {
-        impl fmt::Display for $choice {
-            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.write_str(match self { $(Self::$variant => $word),+ })
-            }
-        }
-
-        impl FromStr for $choice {
-            type Err = BuildError;
-
-            fn from_str(text: &str) -> Result<Self, BuildError> {
-                match text {
-                    $($word => Ok(Self::$variant),)+
-                    _ => Err(BuildError::setting($setting, $allowed, text)),
-                }
-            }
-        }
-    };
-}
-
-spelled!(
-    Scale,
-    "scale",
-    "none, minmax or zscore",
-    None = "none",
-    MinMax = "minmax",
-    ZScore = "zscore"
-);
-spelled!(Combine, "combine", "sum or max", Sum = "sum", Max = "max");
-spelled!(KeyScore, "rank_keys", "last, max or mean", Last = "last", Max = "max", Mean = "mean");
+spelled!(Scale, None = "none", MinMax = "minmax", ZScore = "zscore");
+spelled!(Combine, Sum = "sum", Max = "max");
+spelled!(KeyScore, Last = "last", Max = "max", Mean = "mean");

@@ -62,10 +62,9 @@ pub use registry::{ComponentKind, Method, Registry};
 pub use row::Row;
 pub use stats::Stats;
 pub use timeline::Arrival;
-pub use topk_ids_importance::{Metric, Policy};
 pub use topk_ids_model::{
     Distribution, Instance, Interval, MAX_MAGNITUDE, MISSING, Merit, Query, Rank, Repository, Rule,
-    RuleSyntaxError, Schema, Semantics, UnknownColumn, UnknownSemantics, Within,
+    RuleSyntaxError, Schema, Semantics, UnknownChoice, UnknownColumn, Within,
 };
 pub use topk_ids_window::{Extent, Time, WallClock};
 

@@ -37,6 +37,7 @@ mod syntax;
 pub use datum::{Datum, Importance};
 pub use metric::{Metric, Participation};
 pub use policy::Policy;
+#[doc(hidden)]
 pub use priority::Priority;
 pub use prospects::{Outlook, Prospects};
 pub use store::Store;

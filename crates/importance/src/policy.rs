@@ -73,6 +73,7 @@ impl Policy {
     }
 
     /// The columns that the policy in `text` takes trust from, whatever its other names stand for.
+    #[doc(hidden)]
     pub fn trust_columns(text: &str) -> Vec<&str> {
         let items = items(text).unwrap_or_default().into_iter();
         items.filter(|item| item.name == TRUST.0).filter_map(|item| item.argument).collect()
@@ -84,11 +85,13 @@ impl Policy {
     }
 
     /// Whether it must be told of [participation](crate::Store::participate).
+    #[doc(hidden)]
     pub fn counts_participation(&self) -> bool {
         self.metrics().any(|metric| matches!(metric, Metric::Frequency(_) | Metric::Recency(_)))
     }
 
     /// Whether more of this metric outweighs all else.
+    #[doc(hidden)]
     pub fn is_led_by(&self, metric: &Metric) -> bool {
         self.terms.first().is_some_and(|term| term.metric == *metric && !term.is_reversed)
     }

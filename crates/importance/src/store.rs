@@ -79,11 +79,13 @@ impl<T> Store<T> {
 
     /// The arrival and the priority of each item, to [`restore`](Self::restore) after inserting the items
     /// into a new store.
+    #[doc(hidden)]
     pub fn priorities(&self) -> impl Iterator<Item = (u64, &Priority)> {
         self.order.iter().map(|(priority, arrival)| (*arrival, priority))
     }
 
     /// Gives an item, if it is here, a priority that it had under the same policy.
+    #[doc(hidden)]
     pub fn restore(&mut self, arrival: u64, priority: Priority) {
         let differs = |own: &Priority| *own != priority && own.0.len() == priority.0.len();
         if let Some((own, _)) = self.items.get_mut(&arrival).filter(|entry| differs(&entry.0)) {

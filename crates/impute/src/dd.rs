@@ -42,5 +42,9 @@ impl Imputer for Dd {
         lines
     }
 
+    fn measures(&self) -> Vec<(&'static str, f64)> {
+        self.donors.measures()
+    }
+
     nothing_to_save!();
 }

@@ -78,6 +78,12 @@ impl Donors {
         Ok(Self { repository, columns })
     }
 
+    /// Counts the ranked columns that no rule determines, if there are any.
+    pub(crate) fn measures(&self) -> Vec<(&'static str, f64)> {
+        let bare = self.columns.iter().flatten().filter(|donors| donors.rules.is_empty()).count();
+        Vec::from_iter((bare > 0).then_some(("columns_without_rules", bare as f64)))
+    }
+
     pub(crate) fn repository(&self) -> &Repository {
         &self.repository
     }

@@ -1,4 +1,6 @@
 //! Imputers: each turns the holes of a row into probability distributions.
+//!
+//! This crate serves `topk-ids` and promises no stable API of its own.
 
 mod auto;
 mod constraint;

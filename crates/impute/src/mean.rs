@@ -53,6 +53,10 @@ impl Imputer for Mean {
         lines
     }
 
+    fn measures(&self) -> Vec<(&'static str, f64)> {
+        self.donors.measures()
+    }
+
     nothing_to_save!();
 }
 

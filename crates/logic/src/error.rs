@@ -23,6 +23,7 @@ pub struct Error {
 
 impl Error {
     /// An error at `place`, such as a caller's refusal of an [`Input`](crate::Input).
+    #[doc(hidden)]
     pub fn new(place: Place, message: impl Into<String>) -> Self {
         Self { place, message: message.into() }
     }

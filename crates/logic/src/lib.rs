@@ -30,6 +30,7 @@ mod near;
 mod parse;
 mod program;
 mod safety;
+#[doc(hidden)]
 pub mod syntax;
 mod value;
 

@@ -27,6 +27,7 @@ pub struct Definition {
     /// A name for each value of a binding: the head's variable, or else its position.
     pub variables: Vec<String>,
     /// Its rules; at least one.
+    #[doc(hidden)]
     pub rules: Vec<Rule>,
     /// It holds only where a fact is so near.
     pub(crate) near: Option<Near>,
@@ -107,6 +108,7 @@ impl Program {
     }
 
     /// The index in [`definitions`](Self::definitions) of a predicate; `None` for one of the stream.
+    #[doc(hidden)]
     pub fn defined(&self, predicate: &str) -> Option<usize> {
         self.definitions.iter().position(|definition| definition.name.as_deref() == Some(predicate))
     }
@@ -117,6 +119,7 @@ impl Program {
     }
 
     /// Every formula and part of a formula.
+    #[doc(hidden)]
     pub fn formulas(&self) -> Vec<&Formula> {
         let mut formulas = Vec::new();
         for rule in self.definitions.iter().flat_map(|definition| &definition.rules) {
@@ -126,6 +129,7 @@ impl Program {
     }
 
     /// Every window operator.
+    #[doc(hidden)]
     pub fn windows(&self) -> impl Iterator<Item = &Window> {
         self.formulas().into_iter().filter_map(|formula| match formula {
             Formula::Window(window, _) => Some(window),
@@ -143,11 +147,13 @@ impl Program {
     }
 
     /// Whether it has a `[rows N]` without `of`.
+    #[doc(hidden)]
     pub fn counts_all_facts(&self) -> bool {
         self.windows().any(|window| matches!(&window.kind, WindowKind::Rows(quotas) if quotas[0].predicate.is_none()))
     }
 
     /// The first window that has a duration, and so needs stamps.
+    #[doc(hidden)]
     pub fn first_duration(&self) -> Option<Place> {
         let is_timed = |window: &&Window| {
             matches!(
@@ -169,6 +175,7 @@ impl Program {
 
     /// Whether every `sometime`, `always` and `at` is inside a window. One that is not sees the whole
     /// stream, so memory grows, and a verdict may wait for the stream's end.
+    #[doc(hidden)]
     pub fn is_windowed(&self) -> bool {
         fn is_windowed(formula: &Formula) -> bool {
             match formula {

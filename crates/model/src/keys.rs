@@ -48,11 +48,13 @@ impl Keys {
     }
 
     /// The ids that have names, in no particular order.
+    #[doc(hidden)]
     pub fn ids(&self) -> impl ExactSizeIterator<Item = KeyId> {
         self.ids.values().copied()
     }
 
     /// Forgets the name behind `id`, which a new name may then take.
+    #[doc(hidden)]
     pub fn remove(&mut self, id: KeyId) {
         if let Some(name) = id.index().checked_sub(1).and_then(|at| self.names[at].take()) {
             self.ids.remove(&name);

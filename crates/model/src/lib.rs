@@ -1,6 +1,8 @@
 //! The vocabulary that every other crate of topk-ids shares.
 //!
 //! Cells are plain `f64` in the file's own units, and [`MISSING`] marks a hole.
+//!
+//! This crate serves `topk-ids` and promises no stable API of its own.
 
 mod cloud;
 pub mod decimal;
@@ -15,6 +17,7 @@ mod repository;
 mod rule;
 mod schema;
 mod semantics;
+mod spelling;
 mod standing;
 mod ties;
 
@@ -28,7 +31,8 @@ pub use query::{Query, Rank};
 pub use repository::Repository;
 pub use rule::{Rule, RuleSyntaxError, Within};
 pub use schema::{Schema, UnknownColumn};
-pub use semantics::{Merit, Semantics, UnknownSemantics};
+pub use semantics::{Merit, Semantics};
+pub use spelling::UnknownChoice;
 pub use standing::Standing;
 pub use ties::order_with_ties;
 

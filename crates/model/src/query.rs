@@ -1,9 +1,6 @@
-use std::fmt;
-use std::str::FromStr;
-
 use serde::{Deserialize, Serialize};
 
-use crate::{Semantics, Standing};
+use crate::{Semantics, Standing, spelled};
 
 /// What makes one row better than another.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -17,23 +14,7 @@ pub enum Rank {
     Dominance,
 }
 
-impl fmt::Display for Rank {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Score => "score",
-            Self::Dominance => "dominance",
-        })
-    }
-}
-
-impl FromStr for Rank {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let named = [Self::Score, Self::Dominance].into_iter().find(|it| it.to_string() == text);
-        named.ok_or("choose from score, dominance")
-    }
-}
+spelled!(Rank, Score = "score", Dominance = "dominance");
 
 /// The question: which rows are among the `k` highest?
 ///

@@ -29,6 +29,7 @@ impl Schema {
     }
 
     /// Adds a column at the end.
+    #[doc(hidden)]
     pub fn push(&mut self, name: impl Into<String>) {
         let (name, column) = (name.into(), self.width());
         let leaf = name.rsplit_once('.').map(|(_, leaf)| leaf);
@@ -71,6 +72,7 @@ impl Schema {
 
     /// The column that a term of a score names, and whether it is written `abs(column)`. A column that
     /// is itself called so wins.
+    #[doc(hidden)]
     pub fn find_term(&self, term: &str) -> Result<(usize, bool), UnknownColumn> {
         match (self.find(term), Self::inside_abs(term)) {
             (Err(_), Some(name)) => Ok((self.find(name)?, true)),
@@ -79,6 +81,7 @@ impl Schema {
     }
 
     /// The `name` in `abs(name)`.
+    #[doc(hidden)]
     pub fn inside_abs(term: &str) -> Option<&str> {
         let name = term.strip_prefix("abs(")?.strip_suffix(')')?.trim();
         Some(name.strip_prefix('"').and_then(|name| name.strip_suffix('"')).unwrap_or(name))

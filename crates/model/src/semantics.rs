@@ -1,7 +1,6 @@
-use std::fmt;
-use std::str::FromStr;
-
 use serde::{Deserialize, Serialize};
+
+use crate::{UnknownChoice, spelled};
 
 /// How one answer is drawn from the rankings of all possible worlds.
 ///
@@ -34,46 +33,21 @@ impl Semantics {
     pub fn assigns_ranks(self) -> bool {
         matches!(self, Self::UTopk | Self::UKRanks)
     }
-
-    fn name(self) -> &'static str {
-        match self {
-            Self::PtK => "pt-k",
-            Self::PkTopk => "pk-topk",
-            Self::ExpectedRank => "expected-rank",
-            Self::UTopk => "u-topk",
-            Self::UKRanks => "u-kranks",
-        }
-    }
 }
 
-/// A name that no [`Semantics`] has.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("no semantics is named {0:?}; choose from {names}", names = names())]
-pub struct UnknownSemantics(String);
-
-fn names() -> String {
-    Semantics::ALL.iter().map(|semantics| semantics.name()).collect::<Vec<_>>().join(", ")
-}
-
-impl fmt::Display for Semantics {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.name())
-    }
-}
-
-impl FromStr for Semantics {
-    type Err = UnknownSemantics;
-
-    fn from_str(text: &str) -> Result<Self, UnknownSemantics> {
-        let named = Self::ALL.iter().find(|semantics| semantics.name() == text);
-        named.copied().ok_or_else(|| UnknownSemantics(text.to_owned()))
-    }
-}
+spelled!(
+    Semantics,
+    PtK = "pt-k",
+    PkTopk = "pk-topk",
+    ExpectedRank = "expected-rank",
+    UTopk = "u-topk",
+    UKRanks = "u-kranks"
+);
 
 impl TryFrom<String> for Semantics {
-    type Error = UnknownSemantics;
+    type Error = UnknownChoice;
 
-    fn try_from(text: String) -> Result<Self, UnknownSemantics> {
+    fn try_from(text: String) -> Result<Self, UnknownChoice> {
         text.parse()
     }
 }

@@ -12,6 +12,8 @@
 //! assert_eq!(p[1], Fraction::new(7.into(), 10.into()));
 //! # Ok::<(), topk_ids_oracle::TooManyWorlds>(())
 //! ```
+//!
+//! This crate serves `topk-ids` and promises no stable API of its own.
 
 mod dominance;
 mod semantics;

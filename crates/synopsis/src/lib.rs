@@ -1,4 +1,6 @@
 //! Window synopses: each keeps what it needs of the live rows to say which are answers.
+//!
+//! This crate serves `topk-ids` and promises no stable API of its own.
 
 mod choice;
 mod instance_list;

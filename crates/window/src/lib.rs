@@ -2,6 +2,8 @@
 //!
 //! A [`Window`] holds the rows. For windows in time, a [`Clock`] says what time it is, whatever the order
 //! of the rows, and [`Periods`] say when a report is due.
+//!
+//! This crate serves `topk-ids` and promises no stable API of its own.
 
 mod clock;
 mod expiries;

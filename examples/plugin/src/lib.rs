@@ -2,10 +2,12 @@
 
 mod cantelli;
 mod grid;
+mod pairs;
 mod recent;
 mod shortlist;
 
 use topk_ids::Registry;
+use topk_ids::component::ByDominance;
 
 /// The built-in components, and this crate's.
 pub fn registry() -> Registry {
@@ -22,4 +24,7 @@ pub fn registry() -> Registry {
             "ranks only the rows that reach the k-th best lower bound",
             |setup, _| Ok(shortlist::Shortlist::new(setup.query())),
         )
+        .synopsis("pairs", "dominance: compares each row with every other", |setup, _| {
+            Ok(ByDominance::new(pairs::Pairs::new(setup.query().k)))
+        })
 }

@@ -64,4 +64,20 @@ impl Imputer for Recent {
         };
         row.holes.iter().zip(row.memo.chunks(self.readings)).map(fill).collect()
     }
+
+    // The rest is optional. It keeps memory flat where keys come and go, and allows checkpoints.
+
+    fn forget(&mut self, key: KeyId) -> bool {
+        self.ranked.iter().for_each(|&column| _ = self.history.remove(&(key, column)));
+        true
+    }
+
+    fn save(&self) -> Option<Vec<u8>> {
+        postcard::to_stdvec(&self.history).ok()
+    }
+
+    fn restore(&mut self, state: &[u8]) -> Result<(), ComponentError> {
+        self.history = postcard::from_bytes(state).map_err(ComponentError::refused)?;
+        Ok(())
+    }
 }

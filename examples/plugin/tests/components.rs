@@ -6,13 +6,14 @@ use topk_ids_conformance::Check;
 use topk_ids_plugin::registry;
 
 #[test]
-fn all_four_conform() {
+fn they_conform() {
     let registry = registry();
     for check in [
         Check::imputer(&registry, "recent(readings: 2)"),
         Check::index(&registry, "grid"),
         Check::pruner(&registry, "cantelli"),
         Check::synopsis(&registry, "shortlist"),
+        Check::synopsis(&registry, "pairs"),
     ] {
         assert!(check.run().unwrap().telling > 0);
     }

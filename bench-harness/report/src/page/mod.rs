@@ -1,10 +1,12 @@
 //! The report as one page that needs no other file.
 
 mod approximation;
+mod head;
 mod tables;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
+pub use self::head::head;
 use crate::chart::Figure;
 use crate::manifest::Manifest;
 use crate::results::{Results, distinct};
@@ -25,14 +27,7 @@ pub(crate) fn render(
     let page = html! {
         (DOCTYPE)
         html lang="en" {
-            head {
-                meta charset="utf-8";
-                meta name="viewport" content="width=device-width, initial-scale=1";
-                meta http-equiv="Content-Security-Policy"
-                    content="default-src 'none'; style-src 'unsafe-inline'";
-                title { (title) }
-                style { (PreEscaped(include_str!("report.css"))) }
-            }
+            (head(&title, include_str!("report.css")))
             body {
                 h1 { (title) }
                 nav {

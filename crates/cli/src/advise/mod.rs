@@ -16,6 +16,7 @@ use self::tally::Tally;
 use crate::console::{Console, Stop};
 use crate::run::output_file::OutputFile;
 use crate::watch::facts::Facts;
+use crate::words::count;
 
 #[derive(Args)]
 pub(crate) struct Advise {
@@ -98,8 +99,7 @@ impl Advise {
         if outcome.is_err() && advice.results() == 0 {
             return outcome;
         }
-        let by_default = if console.shows_data() { Format::Table } else { Format::Csv };
-        let format = self.format.unwrap_or(by_default);
+        let format = console.format(self.format);
         let drawn = plot.map_or(Ok(()), |plot| {
             plot.replace(&advice.svg().map_err(|cause| Error::data("--plot", cause))?)
         });
@@ -113,8 +113,7 @@ impl Advise {
                 .say("warning: the query never holds, so there is no advice; try a longer window");
         }
         if !self.quiet {
-            let plural = if advice.results() == 1 { "" } else { "s" };
-            console.say(&format!("{}; {} result{plural}", facts.summary(), advice.results()));
+            console.say(&format!("{}; {}", facts.summary(), count(advice.results(), "result")));
             if format != Format::Table {
                 advice.verdict().iter().for_each(|line| console.say(line));
             }

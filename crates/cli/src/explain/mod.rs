@@ -10,6 +10,7 @@ use topk_ids::{ComponentKind, Explanation, Registry};
 use topk_ids_io::{Error, Format, Job, Settings};
 
 use crate::console::{Console, Stop};
+use crate::shared_flags::{hidden_if_run_only, in_long_help_if_grouped, settings_of};
 
 /// The rows between two looks at the progress bar.
 const PROGRESS_ROWS: u64 = 1024;
@@ -17,10 +18,8 @@ const PROGRESS_ROWS: u64 = 1024;
 #[derive(Args)]
 #[command(
     mut_arg("format", |format| format.hide_possible_values(true).help("table, which is text to read (the default), or jsonl")),
-    mut_arg("alert", |alert| alert.hide(true)),
-    mut_arg("provenance", |provenance| provenance.hide(true)),
-    mut_arg("emit", |emit| emit.hide(true)),
-    mut_arg("stats", |stats| stats.hide(true))
+    mut_args = hidden_if_run_only,
+    mut_args = in_long_help_if_grouped
 )]
 pub(crate) struct Explain {
     /// CSV, JSON Lines or Parquet, plain or compressed; - is standard input; several files are merged by time
@@ -31,7 +30,7 @@ pub(crate) struct Explain {
     #[arg(long, value_name = "N", value_parser = row_number, allow_negative_numbers = true)]
     row: u64,
 
-    /// Explain the answer just after row T arrived (default: the row itself)
+    /// Explain the answer just after row T arrived [default: the row itself]
     #[arg(long, value_name = "T", value_parser = row_number, allow_negative_numbers = true)]
     at: Option<u64>,
 
@@ -82,18 +81,11 @@ impl Explain {
             )
             .into());
         }
-        let flags = &self.settings;
-        if flags.emit.is_some() || flags.stats.is_some() || !flags.alert.is_empty() {
-            console.warnings()("--alert, --emit and --stats have no effect on explain");
-        }
-        let settings = self.settings.over_config(self.config.as_deref())?;
+        let settings = settings_of("explain", self.settings, self.config.as_deref(), console)?;
         if settings.ranks_by_dominance() {
             let problem = "under --rank dominance a row has no probability to explain; `run --emit every` gives the counts";
             return Err(Error::usage(problem).into());
         }
-        // It reads the stream once from its start, whatever a config asks of `run`.
-        let (checkpoint, checkpoint_every, alert) = Default::default();
-        let settings = Settings { follow: false, checkpoint, checkpoint_every, alert, ..settings };
         let mut job = Job::open(&self.stream, &settings, registry, console.warnings())?;
         let holes = read_until(&mut job, row, at, (!self.quiet).then_some(console))?;
 

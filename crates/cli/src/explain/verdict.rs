@@ -1,6 +1,5 @@
 //! The outcome, in sentences.
 
-use indicatif::HumanCount;
 use topk_ids::{Explanation, Query, Semantics};
 use topk_ids_io::significant;
 
@@ -102,7 +101,7 @@ pub(super) fn probability(p: f64, mark: f64) -> String {
 }
 
 pub(super) fn rows(number: usize) -> String {
-    format!("{} row{}", HumanCount(number as u64), if number == 1 { "" } else { "s" })
+    crate::words::count(number, "row")
 }
 
 #[cfg(test)]

@@ -1,4 +1,3 @@
-use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
 use clap::Args;
@@ -7,9 +6,9 @@ use topk_ids_discovery::{ColumnRule, check};
 use topk_ids_io::{Error, Format, read_rules, read_stream};
 
 use super::Input;
-use super::figures::count;
 use super::output::{self, Checked};
 use crate::console::{Console, Stop};
+use crate::words::count;
 
 /// About a second's work for one rule.
 const COMPARISONS: u64 = 200_000_000;
@@ -28,7 +27,7 @@ pub(crate) struct Check {
     #[arg(long)]
     exact: bool,
 
-    /// How to print (default: table on a terminal, else csv)
+    /// How to print [default: table on a terminal, else csv]
     #[arg(long, value_name = "FORMAT")]
     format: Option<Format>,
 
@@ -55,8 +54,7 @@ impl Check {
         }
         drop(bar);
 
-        let default = if io::stdout().is_terminal() { Format::Table } else { Format::Csv };
-        let text = match self.format.unwrap_or(default) {
+        let text = match console.format(self.format) {
             Format::Table => output::table(&checked),
             Format::Csv => output::csv(&checked),
             Format::Jsonl => output::json_lines(&checked),

@@ -7,13 +7,14 @@ use topk_ids::{Repository, Rule, Schema, Within};
 use topk_ids_discovery::{Discovery, Found};
 use topk_ids_io::{Error, read_stream};
 
-use super::figures::{self, count};
+use super::figures;
 use super::{Input, lack};
 use crate::console::{Console, Stop};
+use crate::words::count;
 
 #[derive(Args)]
 pub(crate) struct Discover {
-    /// Write the rules to FILE (default: standard output)
+    /// Write the rules to FILE [default: standard output]
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
 
@@ -30,7 +31,7 @@ pub(crate) struct Discover {
     max_rules: NonZeroUsize,
 
     /// The columns to find rules for, as `run` takes them; any measured column may determine them
-    /// (default: each measured column)
+    /// [default: each measured column]
     #[arg(long, value_name = "LIST", help_heading = "Columns")]
     weights: Vec<String>,
 

@@ -20,8 +20,3 @@ pub(super) fn of(report: &Report) -> [String; 4] {
         format!("{mark}{}", HumanCount(report.violations)),
     ]
 }
-
-/// Such as `1 rule` or `1,200 rows`.
-pub(super) fn count(number: usize, noun: &str) -> String {
-    format!("{} {noun}{}", HumanCount(number as u64), if number == 1 { "" } else { "s" })
-}

@@ -39,7 +39,7 @@ struct Input {
     /// CSV, JSON Lines or Parquet, plain or compressed; - is standard input
     file: PathBuf,
 
-    /// The column that says when a row was measured, or several that do together (default: found)
+    /// The column that says when a row was measured, or several that do together [default: found]
     #[arg(long, value_name = "COLS", help_heading = "Columns")]
     time: Vec<String>,
 
@@ -59,19 +59,19 @@ struct Input {
     #[arg(long, value_name = "LIST", allow_hyphen_values = true, help_heading = "Input")]
     valid: Vec<String>,
 
-    /// What to do about a cell, a time or a line that cannot be read (default: fail)
+    /// What to do about a cell, a time or a line that cannot be read [default: fail]
     #[arg(long, value_name = "WHAT", help_heading = "Input")]
     on_error: Option<OnError>,
 
-    /// The decimal mark, which settles what 1,234 and 1.234 mean (default: found)
+    /// The decimal mark, which settles what 1,234 and 1.234 mean [default: found]
     #[arg(long, value_name = "MARK", help_heading = "Input")]
     decimal: Option<Decimal>,
 
-    /// The line that the header is on (default: found)
+    /// The line that the header is on [default: found]
     #[arg(long, value_name = "N", help_heading = "Input")]
     header_line: Option<NonZeroU64>,
 
-    /// With one reading a line, the columns of the sensor's name and of the value; or none (default: found)
+    /// With one reading a line, the columns of the sensor's name and of the value; or none [default: found]
     #[arg(long, value_name = "SENSOR,VALUE", help_heading = "Input")]
     long: Vec<String>,
 }

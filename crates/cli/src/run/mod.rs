@@ -10,7 +10,6 @@ mod stats_file;
 mod summary;
 mod views;
 
-use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 use std::time::Instant;
 
@@ -23,12 +22,17 @@ use self::output::Output;
 use self::stats_file::StatsFile;
 use self::views::ViewFlags;
 use crate::console::{Console, Stop};
+use crate::shared_flags::in_long_help_if_grouped;
 
 #[derive(Args)]
+#[command(mut_args = in_long_help_if_grouped)]
 pub(crate) struct Run {
     /// CSV, JSON Lines or Parquet, plain or compressed; - is standard input; several files are merged by time
     #[arg(required_unless_present = "print_config")]
     stream: Vec<PathBuf>,
+
+    #[command(flatten)]
+    settings: Settings,
 
     /// Take settings from a RON file; flags win
     #[arg(long, value_name = "FILE.ron")]
@@ -41,9 +45,6 @@ pub(crate) struct Run {
     /// Show no progress and no summary; warnings and errors still show
     #[arg(short, long)]
     quiet: bool,
-
-    #[command(flatten)]
-    settings: Settings,
 
     #[command(flatten)]
     views: ViewFlags,
@@ -76,11 +77,7 @@ impl Run {
             opened => opened?,
         };
         let setup = start.elapsed();
-        let format = settings.format.unwrap_or(if io::stdout().is_terminal() {
-            Format::Table
-        } else {
-            Format::Csv
-        });
+        let format = console.format(settings.format);
         let mut output = Output {
             views: views.open(&job, console),
             printer: Printer::new(&job, emit, format),
@@ -111,8 +108,7 @@ impl Run {
         ended?;
 
         if !self.quiet {
-            let is_answer_on_screen =
-                is_drawn || (emit == Emit::Final && io::stdout().is_terminal());
+            let is_answer_on_screen = is_drawn || (emit == Emit::Final && console.shows_data());
             summary::lines(&mut job, elapsed, output.lengths, !is_answer_on_screen)
                 .iter()
                 .for_each(|line| console.say(line));

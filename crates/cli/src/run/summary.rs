@@ -8,6 +8,7 @@ use topk_ids_io::{Emit, Format, Job, Length, NO_IMPUTER, Printer};
 
 use super::lengths::Lengths;
 use super::output::last_answers;
+use crate::words::count;
 
 /// The most answers that the summary lists.
 const LISTED: usize = 25;
@@ -34,7 +35,7 @@ pub(super) fn lines(
     // Where most rows are unranked, that is why answers are short, and no flag here would help.
     let advice = lengths.advice(stats.rows).filter(|_| 2 * stats.rows_unranked <= stats.rows);
     let is_eager = job.settings().ranks_by_dominance();
-    let left_out = stats.imputer.get("columns_left_out").map_or(0, |&columns| columns as u64);
+    let measure = |name| stats.imputer.get(name).map_or(0, |&figure| figure as u64);
     let work = labelled([
         ("holes", holes(job, &stats)),
         ("bad input", job.tolerated().describe()),
@@ -52,7 +53,22 @@ pub(super) fn lines(
             unless_zero(stats.rows_wild, "row", "with a time far ahead of the rows that followed"),
         ),
         ("unranked", unless_zero(stats.rows_beyond_gap, "row", "with a hole beyond --max-gap")),
-        ("left out", unless_zero(left_out, "unranked column", "that the imputer had no room for")),
+        (
+            "left out",
+            unless_zero(
+                measure("columns_left_out"),
+                "unranked column",
+                "that the imputer had no room for",
+            ),
+        ),
+        (
+            "no rule",
+            unless_zero(
+                measure("columns_without_rules"),
+                "ranked column",
+                "whose holes may take any value of the repository; try --imputer auto",
+            ),
+        ),
         (
             "unranked",
             unless_zero(stats.rows_unranked - stats.rows_beyond_gap, "row", why_unranked(job)),
@@ -110,10 +126,6 @@ pub(super) fn columns(job: &Job) -> Vec<String> {
 fn labelled<const N: usize>(facts: [(&str, String); N]) -> Vec<String> {
     let facts = facts.into_iter().filter(|(_, fact)| !fact.is_empty());
     facts.map(|(label, fact)| format!("{label:<11} {fact}")).collect()
-}
-
-fn count(number: u64, noun: &str) -> String {
-    format!("{} {noun}{}", HumanCount(number), if number == 1 { "" } else { "s" })
 }
 
 fn unless_zero(number: u64, noun: &str, rest: &str) -> String {

@@ -3,7 +3,8 @@
 use std::num::NonZeroUsize;
 
 use clap::Args;
-use topk_ids::{Metric, Registry};
+use topk_ids::Registry;
+use topk_ids_importance::Metric;
 use topk_ids_io::Error;
 use topk_ids_logic::{BudgetedMonitor, Fact, Monitor, OutOfOrder, Program, Verdict};
 

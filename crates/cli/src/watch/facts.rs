@@ -9,6 +9,7 @@ use topk_ids_io::Error;
 use topk_ids_logic::{Fact, FactLine, Input, Program, Symbol};
 
 use crate::console::{Console, Stop};
+use crate::words::count;
 
 const MAX_LINE_BYTES: usize = 1 << 20;
 
@@ -159,10 +160,9 @@ impl Facts {
 
     /// What has been read.
     pub(crate) fn summary(&self) -> String {
-        let plural = if self.count == 1 { "" } else { "s" };
         format!(
-            "{} fact{plural} over the time points 0 to {}",
-            self.count,
+            "{} over the time points 0 to {}",
+            count(self.count, "fact"),
             self.next.saturating_sub(1)
         )
     }

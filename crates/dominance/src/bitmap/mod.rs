@@ -9,7 +9,6 @@ use topk_ids_synopsis::{LiveRow, Slot};
 
 use self::index::Index;
 use self::watched::Watched;
-use crate::dominating::choose;
 use crate::{Count, Dominating, Scored};
 
 // What it costs to wake a row, in updates of a watched one. They steer speed alone.
@@ -178,7 +177,7 @@ impl Dominating for Bitmap {
             top.extend(leaders.take(self.k));
         } else {
             top.extend(leaders);
-            choose(self.k, top);
+            Scored::keep_best(self.k, top);
         }
     }
 }

@@ -6,7 +6,6 @@ use topk_ids_synopsis::{LiveRow, Slot};
 use super::cells::Cells;
 use super::layout::Spacing;
 use super::{GridOptions, MARGIN};
-use crate::dominating::choose;
 use crate::{Count, Dominating, Scored};
 
 /// Counts what a new row dominates, whole cells at a time, and corrects the scores of the rows that
@@ -69,7 +68,7 @@ impl Dominating for Grid {
         let floor = if rows == self.k { least - MARGIN } else { f64::NEG_INFINITY };
         answer.clear();
         answer.extend(self.scores.iter().flatten().filter(|scored| scored.score.value() >= floor));
-        choose(self.k, answer);
+        Scored::keep_best(self.k, answer);
         self.last_answer.clear();
         self.last_answer.extend(answer.iter().map(|scored| scored.slot));
     }

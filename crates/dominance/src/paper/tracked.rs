@@ -8,7 +8,6 @@ use topk_ids_synopsis::Slot;
 use super::MARGIN;
 use super::cells::Cells;
 use super::pair::chance;
-use crate::dominating::choose;
 use crate::{Count, Scored};
 
 const CHECKS_AN_UPDATE: usize = 32;
@@ -127,7 +126,7 @@ impl Tracked {
 
     pub(super) fn answer(&self, answer: &mut Vec<Scored>) {
         answer.clone_from(&self.front);
-        choose(self.k, answer);
+        Scored::keep_best(self.k, answer);
     }
 
     /// Hands over the rows that have fallen out of reach. The more there are to check, the less often.

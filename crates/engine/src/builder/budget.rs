@@ -24,8 +24,8 @@ impl EngineBuilder {
         Self { budget: Some(rows), ..self }
     }
 
-    /// The [policy](crate::Policy) that says which rows a [`budget`](Self::budget) keeps: by default
-    /// `likely`, or `fifo` where keys are ranked. A row's origin is its [key](crate::Row::key).
+    /// The [policy](topk_ids_importance::Policy) that says which rows a [`budget`](Self::budget) keeps: by
+    /// default `likely`, or `fifo` where keys are ranked. A row's origin is its [key](crate::Row::key).
     pub fn evict(self, policy: impl Into<String>) -> Self {
         Self { evict: Some(policy.into()), ..self }
     }

@@ -67,6 +67,7 @@ impl EngineBuilder {
     /// The limit of [`max_instances`](Self::max_instances).
     pub const MAX_INSTANCES: usize = 1_000_000;
     /// The most [`rules`](Self::rules).
+    #[doc(hidden)]
     pub const MAX_RULES: usize = 10_000;
 
     pub(crate) fn new(schema: Schema) -> Self {

@@ -36,6 +36,7 @@ impl Registry {
     ///
     /// # Errors
     /// If it is malformed, a name is unknown, or a metric refuses its options.
+    #[doc(hidden)]
     pub fn build_policy(&self, text: &str) -> Result<Policy, BuildError> {
         let own = |name: &str, options: Option<&str>| {
             self.importances.has(name).then(|| {

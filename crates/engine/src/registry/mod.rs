@@ -46,7 +46,7 @@ pub enum ComponentKind {
     Pruner,
     /// A [`WindowSynopsis`].
     Synopsis,
-    /// A name in a [`Policy`](crate::Policy): a preset, a metric, or an [`Importance`].
+    /// A name in a [policy of eviction](crate::EngineBuilder::evict): a preset, a metric, or an [`Importance`].
     Eviction,
     /// A [`Method`].
     Method,
@@ -141,6 +141,29 @@ impl Registry {
     }
 
     /// Adds an index. An imputer builds one for each rule.
+    ///
+    /// ```
+    /// use topk_ids::component::{Points, RepositoryIndex};
+    /// use topk_ids::{Engine, Interval, MISSING, Registry, Repository, Rule};
+    ///
+    /// struct Each(Points);
+    ///
+    /// impl RepositoryIndex for Each {
+    ///     fn search(&self, sides: &[Interval], found: &mut Vec<u32>) {
+    ///         found.extend(self.0.positions().filter(|&at| self.0.is_inside(at, sides)));
+    ///     }
+    /// }
+    ///
+    /// let mut engine = Engine::builder(["a", "b"])
+    ///     .registry(Registry::new().index("each", "tests each point", |points, _| Ok(Each(points))))
+    ///     .index("each")
+    ///     .repository(Repository::from_rows([[1.0, 10.0], [5.0, 50.0]]))
+    ///     .rules(Rule::parse_all("a [0, 1] -> b [0, 1]")?)
+    ///     .build()?;
+    /// engine.push(&[4.0, MISSING])?;
+    /// assert_eq!(engine.answer()?.next().unwrap().score, 54.0);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn index<T: RepositoryIndex + 'static>(
         mut self,
         name: &str,
@@ -156,6 +179,27 @@ impl Registry {
     }
 
     /// Adds a pruner.
+    ///
+    /// ```
+    /// use topk_ids::component::{Contender, Pruner, Rival};
+    /// use topk_ids::{Engine, Query, Registry};
+    ///
+    /// struct Beaten;
+    ///
+    /// impl Pruner for Beaten {
+    ///     fn never_answers(&self, query: &Query, row: &Contender<'_>, rivals: &[Rival<'_>]) -> bool {
+    ///         let beats = |rival: &&Rival<'_>| rival.outlives_candidate && rival.row.bottom() > row.top();
+    ///         rivals.iter().filter(beats).count() >= query.k
+    ///     }
+    /// }
+    ///
+    /// let registry = Registry::new().pruner("beaten", "k later rows are above it", |_| Ok(Beaten));
+    /// let builder = Engine::builder(["a"]).k(1).registry(registry).synopsis("tdl");
+    /// let mut engine = builder.pruners(["beaten"]).build()?;
+    /// engine.push_batch(&[[1.0], [2.0]], |_| {})?;
+    /// assert_eq!(engine.stats().pruned["beaten"], 1);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn pruner<T: Pruner + 'static>(
         mut self,
         name: &str,
@@ -166,7 +210,41 @@ impl Registry {
         self
     }
 
-    /// Adds a synopsis.
+    /// Adds a synopsis. One is built for each group.
+    ///
+    /// ```
+    /// use topk_ids::{Engine, Registry};
+    /// use topk_ids::component::{ComponentError, Effect, LiveRow, LiveRows, Ranked, Slot, WindowSynopsis};
+    ///
+    /// /// Up to k rows are all on top.
+    /// struct Few(usize, Vec<Slot>);
+    ///
+    /// impl WindowSynopsis for Few {
+    ///     fn insert(&mut self, row: &LiveRow, _: &mut dyn LiveRows) -> Effect {
+    ///         self.1.push(row.slot);
+    ///         Effect::MembersMayDiffer
+    ///     }
+    ///
+    ///     fn remove(&mut self, slot: Slot, _: &mut dyn LiveRows) -> Effect {
+    ///         self.1.retain(|&live| live != slot);
+    ///         Effect::MembersMayDiffer
+    ///     }
+    ///
+    ///     fn answer(&mut self, _: &mut dyn LiveRows, answers: &mut Vec<Ranked>) -> Result<(), ComponentError> {
+    ///         if self.1.len() > self.0 {
+    ///             return Err(ComponentError::refused("it takes at most k rows"));
+    ///         }
+    ///         answers.extend(self.1.iter().map(|&slot| Ranked::new(slot, 1.0)));
+    ///         Ok(())
+    ///     }
+    /// }
+    ///
+    /// let registry = Registry::new().synopsis("few", "", |setup, _| Ok(Few(setup.query().k, Vec::new())));
+    /// let mut engine = Engine::builder(["a"]).k(2).window(2).registry(registry).synopsis("few").build()?;
+    /// engine.push_batch(&[[1.0], [2.0], [3.0]], |_| {})?;
+    /// assert_eq!(engine.answer()?.len(), 2);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn synopsis<T: WindowSynopsis + 'static>(
         self,
         name: &str,
@@ -188,6 +266,7 @@ impl Registry {
 
     /// Passes each imputer that is in the registry now through `wrap` as it is built, to time it or to
     /// watch it.
+    #[doc(hidden)]
     pub fn wrap_imputers(
         mut self,
         wrap: impl Fn(Box<dyn Imputer>) -> Box<dyn Imputer> + Clone + Send + Sync + 'static,

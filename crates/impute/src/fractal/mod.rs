@@ -127,11 +127,12 @@ impl Imputer for DdFractal {
             estimated += walks * node.estimate.get().unwrap_or(&0.0);
         }
         let mean = |total: f64| total / f64::max(holes, 1.0);
-        vec![
+        let own = vec![
             ("donors_estimated", mean(estimated)),
             ("donors_actual", mean(self.donors_found.load(Relaxed) as f64)),
             ("holes_at_level_0", self.holes_at_level_0.load(Relaxed) as f64),
-        ]
+        ];
+        [own, self.donors.measures()].concat()
     }
 
     nothing_to_save!();

@@ -66,11 +66,13 @@ fn describe(build: &dyn Fn() -> Box<dyn Imputer>, rows: &Rows, ranked: &[usize])
                 }
             }
             if at + 1 == arrived.len() {
-                writeln!(text, "  {}", imputer.explain(&row, holes[0], &schema).join("; ")).unwrap();
+                writeln!(text, "  {}", imputer.explain(&row, holes[0], &schema).join("; "))
+                    .unwrap();
             }
         }
         let [means, spreads, covariances] = sums;
-        writeln!(text, "  {} rows: {means:.6e} {spreads:.6e} {covariances:.5e}", arrived.len()).unwrap();
+        writeln!(text, "  {} rows: {means:.6e} {spreads:.6e} {covariances:.5e}", arrived.len())
+            .unwrap();
         if quarter == 0 {
             let state = imputer.save().unwrap();
             imputer = build();
@@ -116,7 +118,9 @@ fn the_other_imputers_give_their_recorded_distributions() {
         Dependency::new(vec![(1, 1.0), (2, 3.0)], 0),
         Dependency::new(vec![(0, 1.0), (1, 1.0)], 2),
     ];
-    let donors = || Donors::new(past.clone(), &rules, &ranked, 16, &|at| Ok(Box::new(Sorted::new(at)))).unwrap();
+    let donors = || {
+        Donors::new(past.clone(), &rules, &ranked, 16, &|at| Ok(Box::new(Sorted::new(at)))).unwrap()
+    };
     let mut record = |name: &str, count: usize, build: &dyn Fn() -> Box<dyn Imputer>| {
         write!(text, "{name}\n{}", describe(build, &rows[..count].to_vec(), &ranked)).unwrap();
     };

@@ -33,7 +33,8 @@ impl Weather {
         self.rows += 1;
         let [heat, damp, dirt, cloud] = std::array::from_fn(|level| {
             self.shared[level] = 0.95 * self.shared[level] + 0.5 * self.noise();
-            self.stations[station][level] = 0.8 * self.stations[station][level] + 0.2 * self.noise();
+            self.stations[station][level] =
+                0.8 * self.stations[station][level] + 0.2 * self.noise();
             self.shared[level] + self.stations[station][level]
         });
         let (temperature, dew) = (15.0 + 5.0 * heat, 5.0 + 2.0 * heat + 3.0 * damp);

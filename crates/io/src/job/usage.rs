@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use topk_ids::{BuildError, ComponentKind, Engine, EngineBuilder, Metric, Registry};
+use topk_ids::{BuildError, ComponentKind, Engine, EngineBuilder, Registry};
+use topk_ids_importance::Metric;
 
 use crate::filter::Filter;
 use crate::settings::NO_PRUNERS;

@@ -1,13 +1,15 @@
 mod config;
+mod engine;
+mod in_effect;
+mod narrowing;
 mod reading;
 
 use std::num::{NonZeroU64, NonZeroUsize};
 use std::path::PathBuf;
-use std::time::Duration;
 
 use clap::{Args, ValueEnum};
 use serde::{Deserialize, Serialize};
-use topk_ids::{Combine, EngineBuilder, KeyScore, Rank, Scale, Semantics, Time};
+use topk_ids::{Combine, KeyScore, Rank, Scale, Semantics};
 
 pub(crate) use self::reading::NOT_LONG;
 pub use self::reading::{Decimal, OnError};
@@ -15,8 +17,6 @@ use crate::{Length, Provenance, TimeFormat};
 
 const DEFAULT_WARMUP: usize = 1000;
 
-/// Rows are read and imputed one after another, so more threads than this seldom have work.
-const MOST_DEFAULT_THREADS: usize = 8;
 /// The imputer that fills no hole.
 pub const NO_IMPUTER: &str = "none";
 pub(crate) const NO_PRUNERS: &str = "none";
@@ -51,18 +51,33 @@ pub enum Format {
 #[derive(Args, Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
-    /// How many rows are on top (default 10)
-    #[arg(short, value_name = "N", allow_negative_numbers = true, help_heading = "Question")]
+    /// How many rows are on top [default: 10]
+    #[arg(short, value_name = "N", allow_negative_numbers = true)]
     pub k: Option<usize>,
 
-    /// Rank the newest N rows, or those of the last 30s, 15m, 24h, 7d... (default 6000)
-    #[arg(
-        long,
-        value_name = "N|DURATION",
-        allow_negative_numbers = true,
-        help_heading = "Question"
-    )]
+    /// Rank the newest N rows, or those of the last 30s, 15m, 24h, 7d... [default: 6000]
+    #[arg(long, value_name = "N|DURATION", allow_negative_numbers = true)]
     pub window: Option<Length>,
+
+    /// The ranked columns, as a,b or a=1,b=-0.5 or abs(a); * is each other measured column [default: *]
+    #[arg(long, value_name = "LIST")]
+    pub weights: Vec<String>,
+
+    /// The column that says which source measured a row, or `file`
+    #[arg(long, value_name = "COL")]
+    pub key: Option<String>,
+
+    /// Under pt-k, report rows whose probability of being on top exceeds P [default: 0.5]
+    #[arg(long, value_name = "P", allow_negative_numbers = true)]
+    pub alpha: Option<f64>,
+
+    /// What to print [default: changes, or with --alert, alerts]
+    #[arg(long, value_name = "WHAT")]
+    pub emit: Option<Emit>,
+
+    /// How to print it [default: table on a terminal, else csv]
+    #[arg(long, value_name = "FORMAT")]
+    pub format: Option<Format>,
 
     /// What makes a row better: its score (the default), or dominance: the count of rows that are worse in a column and better in none
     #[arg(long, value_name = "score|dominance", help_heading = "Question")]
@@ -71,14 +86,6 @@ pub struct Settings {
     /// What counts as the answer: pt-k (the default), pk-topk, expected-rank, u-topk or u-kranks
     #[arg(long, value_name = "NAME", help_heading = "Question")]
     pub semantics: Option<Semantics>,
-
-    /// Under pt-k, report rows whose probability of being on top exceeds P (default 0.5)
-    #[arg(long, value_name = "P", allow_negative_numbers = true, help_heading = "Question")]
-    pub alpha: Option<f64>,
-
-    /// The ranked columns, as a,b or a=1,b=-0.5 or abs(a); * is each other measured column (default: *)
-    #[arg(long, value_name = "LIST", help_heading = "Question")]
-    pub weights: Vec<String>,
 
     /// Scale the ranked columns first: none (the default), minmax or zscore
     #[arg(long, value_name = "SCALE", help_heading = "Question")]
@@ -101,7 +108,7 @@ pub struct Settings {
     #[serde(rename = "where")]
     pub filter: Vec<String>,
 
-    /// Report every N rows, or every 1m, 1d...; equal to the window, it tumbles (default: every row)
+    /// Report every N rows, or every 1m, 1d...; equal to the window, it tumbles [default: every row]
     #[arg(
         long,
         value_name = "N|DURATION",
@@ -110,7 +117,7 @@ pub struct Settings {
     )]
     pub slide: Option<Length>,
 
-    /// When a slide's windows end, such as 06:00 or sunday (default: midnight; Monday for weeks)
+    /// When a slide's windows end, such as 06:00 or sunday [default: midnight; Monday for weeks]
     #[arg(long, value_name = "TIME", help_heading = "Windows")]
     pub align: Option<String>,
 
@@ -122,7 +129,7 @@ pub struct Settings {
     #[arg(long, value_name = "COL", help_heading = "Windows")]
     pub group_by: Option<String>,
 
-    /// How far rows may be out of order (default: as far as their window is still open)
+    /// How far rows may be out of order [default: as far as their window is still open]
     #[arg(long, value_name = "DURATION", help_heading = "Windows")]
     pub lateness: Option<Length>,
 
@@ -138,21 +145,17 @@ pub struct Settings {
     #[arg(long, value_name = "POLICY", allow_hyphen_values = true, help_heading = "Windows")]
     pub evict: Option<String>,
 
-    /// The column that says when a row was measured, or several that do together (default: found)
+    /// The column that says when a row was measured, or several that do together [default: found]
     #[arg(long, value_name = "COLS", help_heading = "Columns")]
     pub time: Vec<String>,
 
-    /// day-first, month-first, year-first, seconds, milliseconds... or a %-pattern (default: found)
+    /// day-first, month-first, year-first, seconds, milliseconds... or a %-pattern [default: found]
     #[arg(long, value_name = "FORMAT", help_heading = "Columns")]
     pub time_format: Option<TimeFormat>,
 
-    /// Where the clocks and days are those of, such as Europe/Berlin (default: times as written)
+    /// Where the clocks and days are those of, such as Europe/Berlin [default: times as written]
     #[arg(long, value_name = "ZONE", help_heading = "Columns")]
     pub timezone: Option<String>,
-
-    /// The column that says which source measured a row, or `file`
-    #[arg(long, value_name = "COL", help_heading = "Columns")]
-    pub key: Option<String>,
 
     /// Further columns to echo in answers
     #[arg(long, value_name = "COLS", help_heading = "Columns")]
@@ -170,23 +173,23 @@ pub struct Settings {
     #[arg(long, value_name = "LIST", allow_hyphen_values = true, help_heading = "Input")]
     pub valid: Vec<String>,
 
-    /// What to do about a cell, a time or a line that cannot be read (default: fail)
+    /// What to do about a cell, a time or a line that cannot be read [default: fail]
     #[arg(long, value_name = "WHAT", help_heading = "Input")]
     pub on_error: Option<OnError>,
 
-    /// The decimal mark, which settles what 1,234 and 1.234 mean (default: found)
+    /// The decimal mark, which settles what 1,234 and 1.234 mean [default: found]
     #[arg(long, value_name = "MARK", help_heading = "Input")]
     pub decimal: Option<Decimal>,
 
-    /// The line that the header is on (default: found)
+    /// The line that the header is on [default: found]
     #[arg(long, value_name = "N", help_heading = "Input")]
     pub header_line: Option<NonZeroU64>,
 
-    /// With one reading a line, the columns of the sensor's name and of the value; or none (default: found)
+    /// With one reading a line, the columns of the sensor's name and of the value; or none [default: found]
     #[arg(long, value_name = "SENSOR,VALUE", help_heading = "Input")]
     pub long: Vec<String>,
 
-    /// What fills the holes, or none to leave their rows unranked (default: dd with --rules, else auto)
+    /// What fills the holes, or none to leave their rows unranked [default: dd with --rules, else auto]
     #[arg(long, value_name = "NAME", help_heading = "Imputation")]
     pub imputer: Option<String>,
 
@@ -203,7 +206,7 @@ pub struct Settings {
     #[arg(long, value_name = "FILE", help_heading = "Imputation")]
     pub repository: Option<PathBuf>,
 
-    /// Where a repository is needed and none is given, use the stream's first N rows (default 1000)
+    /// Where a repository is needed and none is given, use the stream's first N rows [default: 1000]
     #[arg(long, value_name = "N", help_heading = "Imputation")]
     pub warmup: Option<usize>,
 
@@ -211,7 +214,7 @@ pub struct Settings {
     #[arg(long, value_name = "FILE", help_heading = "Imputation")]
     pub rules: Option<PathBuf>,
 
-    /// Reduce a hole or a score with more possible values to N bins of equal mass (default 64)
+    /// Reduce a hole or a score with more possible values to N bins of equal mass [default: 64]
     #[arg(long, value_name = "N", help_heading = "Imputation")]
     pub max_instances: Option<usize>,
 
@@ -230,14 +233,6 @@ pub struct Settings {
     )]
     pub provenance: Option<Provenance>,
 
-    /// What to print (default: changes, or with --alert, alerts)
-    #[arg(long, value_name = "WHAT", help_heading = "Output")]
-    pub emit: Option<Emit>,
-
-    /// How to print it (default: table on a terminal, else csv)
-    #[arg(long, value_name = "FORMAT", help_heading = "Output")]
-    pub format: Option<Format>,
-
     /// Write counters and timings to FILE as JSON
     #[arg(long, value_name = "FILE", help_heading = "Output")]
     pub stats: Option<PathBuf>,
@@ -250,7 +245,7 @@ pub struct Settings {
     #[arg(long, value_name = "FILE", help_heading = "Feeds")]
     pub checkpoint: Option<PathBuf>,
 
-    /// Save every N rows, or this often by the machine's clock (default 10s)
+    /// Save every N rows, or this often by the machine's clock [default: 10s]
     #[arg(long, value_name = "N|DURATION", help_heading = "Feeds")]
     pub checkpoint_every: Option<Length>,
 
@@ -262,7 +257,7 @@ pub struct Settings {
     #[arg(long, value_name = "NAME", help_heading = "Algorithms")]
     pub index: Option<String>,
 
-    /// What rules rows out early, in order, or none (default: the fastest for the synopsis)
+    /// What rules rows out early, in order, or none [default: the fastest for the synopsis]
     #[arg(long, value_name = "LIST", help_heading = "Algorithms")]
     pub pruners: Vec<String>,
 
@@ -274,133 +269,7 @@ pub struct Settings {
     #[arg(long, value_name = "LIST", help_heading = "Algorithms")]
     pub approximate: Vec<String>,
 
-    /// Threads that rank groups; with 1, reading and imputing get none of their own (default: the cores, up to 8)
+    /// Threads that rank groups; with 1, reading and imputing get none of their own [default: the cores, up to 8]
     #[arg(long, value_name = "N", help_heading = "Algorithms")]
     pub threads: Option<NonZeroUsize>,
-}
-
-impl Settings {
-    /// How many first rows stand in for a repository.
-    pub fn warmup_rows(&self) -> usize {
-        self.warmup.unwrap_or(DEFAULT_WARMUP)
-    }
-
-    /// Whether a row or a cell may be left out of a run that goes on.
-    pub(crate) fn may_leave_out(&self) -> bool {
-        self.on_error.unwrap_or_default() != OnError::Fail
-            || !self.filter.is_empty()
-            || !self.valid.is_empty()
-    }
-
-    /// How many threads rank, by choice or by default.
-    pub(crate) fn threads_in_effect(&self) -> usize {
-        let cores = || std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
-        self.threads.map_or_else(|| cores().min(MOST_DEFAULT_THREADS), NonZeroUsize::get)
-    }
-
-    /// What is printed, by choice or by default.
-    pub fn emit_in_effect(&self) -> Emit {
-        self.emit.unwrap_or(if self.alert.is_empty() { Emit::Changes } else { Emit::Alerts })
-    }
-
-    /// What needs each row's time, if anything does.
-    pub(crate) fn use_of_time(&self) -> Option<&'static str> {
-        let is_timed = |length: Option<Length>| length.is_some_and(Length::is_time);
-        let alerts = crate::alerts::program(self).ok().flatten();
-        let uses = [
-            ("a --window in time", is_timed(self.window)),
-            ("a --slide in time", is_timed(self.slide)),
-            ("a --max-gap in time", is_timed(self.max_gap)),
-            ("--sort", self.sort),
-            ("a duration in --alert", alerts.is_some_and(|it| it.first_duration().is_some())),
-        ];
-        uses.into_iter().find_map(|(purpose, is_used)| is_used.then_some(purpose))
-    }
-
-    /// The window that is given or the default one; `None` where `--per-key` alone limits it.
-    pub fn window_in_effect(&self) -> Option<Length> {
-        let default = Length(EngineBuilder::DEFAULT_WINDOW.into());
-        self.window.or(self.per_key.is_none().then_some(default))
-    }
-
-    /// The size of the window, if all rows are ranked in one window of so many rows after each row.
-    pub fn plain_window(&self) -> Option<u64> {
-        self.window_in_effect()?.0.rows().filter(|_| self.clone().make_plain().is_empty())
-    }
-
-    /// Unsets what asks for more than all rows ranked in one count window, and returns its flags.
-    pub fn make_plain(&mut self) -> Vec<&'static str> {
-        let set = [
-            ("--window", self.window.take_if(|window| window.is_time()).is_some()),
-            ("--slide", self.slide.take().is_some()),
-            ("--align", self.align.take().is_some()),
-            ("--per-key", self.per_key.take().is_some()),
-            ("--group-by", self.group_by.take().is_some()),
-            ("--lateness", self.lateness.take().is_some()),
-            ("--budget", self.budget.take().is_some()),
-            ("--evict", self.evict.take().is_some()),
-            ("--rank-keys", self.rank_keys.take().is_some()),
-            ("--min-score", self.min_score.take().is_some()),
-        ];
-        set.into_iter().filter_map(|(flag, was_set)| was_set.then_some(flag)).collect()
-    }
-
-    /// The columns that `--evict` takes trust from.
-    pub(crate) fn trust_columns(&self) -> Vec<&str> {
-        self.evict.as_deref().map(topk_ids::Policy::trust_columns).unwrap_or_default()
-    }
-
-    fn is_pt_k(&self) -> bool {
-        self.semantics.unwrap_or_default() == Semantics::PtK && !self.ranks_by_dominance()
-    }
-
-    /// Whether `--rank dominance` is given.
-    pub fn ranks_by_dominance(&self) -> bool {
-        self.rank == Some(Rank::Dominance)
-    }
-
-    /// Passes on the settings that an engine takes as they are.
-    pub fn configure(&self, mut builder: EngineBuilder) -> EngineBuilder {
-        builder = set(builder, EngineBuilder::k, self.k);
-        let extent = |length: Option<Length>| length.map(|length| length.0);
-        builder = set(builder, EngineBuilder::window, extent(self.window));
-        builder = set(builder, EngineBuilder::slide, extent(self.slide));
-        builder = set(builder, EngineBuilder::max_gap, extent(self.max_gap));
-        builder = set(builder, EngineBuilder::per_key, self.per_key);
-        builder = set(builder, EngineBuilder::budget, self.budget);
-        builder = set(builder, EngineBuilder::evict, self.evict.clone());
-        // Its value depends on the stream's times, and is set once they are known.
-        builder = set(builder, EngineBuilder::align, self.align.as_ref().map(|_| Time::default()));
-        let lateness = extent(self.lateness).map(|it| it.duration().unwrap_or(Duration::ZERO));
-        builder = set(builder, EngineBuilder::lateness, lateness);
-        builder = set(builder, EngineBuilder::combine, self.combine);
-        builder = set(builder, EngineBuilder::min_score, self.min_score);
-        builder = set(builder, EngineBuilder::rank_keys, self.rank_keys);
-        builder = set(builder, EngineBuilder::rank, self.rank);
-        builder = set(builder, EngineBuilder::semantics, self.semantics);
-        builder = set(builder, EngineBuilder::alpha, self.alpha);
-        builder = set(builder, EngineBuilder::scale, self.scale);
-        builder = set(builder, EngineBuilder::max_instances, self.max_instances);
-        builder = set(builder, EngineBuilder::imputer, self.imputer.clone());
-        builder = set(builder, EngineBuilder::method, self.method.clone());
-        builder = set(builder, EngineBuilder::index, self.index.clone());
-        builder = set(builder, EngineBuilder::synopsis, self.synopsis.clone());
-        builder = builder.approximate(&self.approximate);
-        match &self.pruners[..] {
-            [] => builder,
-            [only] if only == NO_PRUNERS => builder.pruners([""; 0]),
-            pruners => builder.pruners(pruners),
-        }
-    }
-}
-
-fn set<T>(
-    builder: EngineBuilder,
-    setter: fn(EngineBuilder, T) -> EngineBuilder,
-    value: Option<T>,
-) -> EngineBuilder {
-    match value {
-        Some(value) => setter(builder, value),
-        None => builder,
-    }
 }

@@ -60,7 +60,8 @@ impl fmt::Display for Length {
             Extent::Time(duration) => duration.as_nanos(),
         };
         for (name, unit) in UNITS {
-            if nanos >= unit {
+            // A year reads better as 365d than as 52w1d.
+            if nanos >= unit && (name != "w" || nanos % unit == 0) {
                 write!(f, "{}{name}", nanos / unit)?;
                 nanos %= unit;
             }

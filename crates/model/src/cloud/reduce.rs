@@ -8,6 +8,7 @@ impl Cloud {
     ///
     /// The mass is halved along each varying dimension in turn, so the first log2(`bins`) keep some spread.
     #[must_use]
+    #[doc(hidden)]
     pub fn reduce(self, bins: usize) -> Self {
         if self.chances().len() <= bins {
             return self;

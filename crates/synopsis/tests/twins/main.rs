@@ -58,13 +58,22 @@ fn ask(synopsis: &mut dyn WindowSynopsis, rows: &mut Rows, for_members: bool) ->
 }
 
 /// Asks as an engine does: for the members only when they may differ, and for the answer once in `pause` rows.
-fn assert_gives(expected: &[Answer], stream: &Stream, synopsis: &mut dyn WindowSynopsis, pause: usize) {
+fn assert_gives(
+    expected: &[Answer],
+    stream: &Stream,
+    synopsis: &mut dyn WindowSynopsis,
+    pause: usize,
+) {
     let (mut expected, query) = ((1..).zip(expected), &stream.query);
     feed(stream, synopsis, |synopsis, rows, may_differ| {
         let (t, expected) = expected.next().unwrap();
         if may_differ {
             let found = ask(synopsis, rows, true);
-            let entered = |answer: &Answer| Answer::from_iter(answer.iter().copied().filter(|row| !rows.reported.contains(&row.0)));
+            let entered = |answer: &Answer| {
+                Answer::from_iter(
+                    answer.iter().copied().filter(|row| !rows.reported.contains(&row.0)),
+                )
+            };
             assert_close(&entered(&found), &entered(expected), t);
             rows.reported = members(&found, query);
         }
@@ -87,7 +96,8 @@ fn assert_close(found: &Answer, expected: &Answer, t: usize) {
 
 fn by_the_oracle(stream: &Stream, t: u64) -> Answer {
     let Query { k, alpha, semantics, .. } = stream.query;
-    let mut live: Vec<_> = stream.arrivals[..t as usize].iter().filter(|row| row.expiry > t).collect();
+    let mut live: Vec<_> =
+        stream.arrivals[..t as usize].iter().filter(|row| row.expiry > t).collect();
     live.sort_by_key(|row| row.number);
     // The oracle takes NaN for a row's absence.
     let counted = |score| if stream.query.counts(score) { score } else { f64::NAN };
@@ -109,8 +119,11 @@ fn by_the_oracle(stream: &Stream, t: u64) -> Answer {
 }
 
 fn synopses(query: Query) -> Vec<Box<dyn WindowSynopsis>> {
-    let lemmas = || Pruners::new(vec![Box::new(TopInstance), Box::new(MidInstance), Box::new(MultiInstance)]);
-    let mut all: Vec<Box<dyn WindowSynopsis>> = vec![Box::new(Lazy::new(query, Pruners::default()))];
+    let lemmas = || {
+        Pruners::new(vec![Box::new(TopInstance), Box::new(MidInstance), Box::new(MultiInstance)])
+    };
+    let mut all: Vec<Box<dyn WindowSynopsis>> =
+        vec![Box::new(Lazy::new(query, Pruners::default()))];
     if query.semantics == Semantics::PtK {
         all.push(Box::new(Lazy::new(query, lemmas())));
         all.push(Box::new(Tdl::new(query, lemmas(), TdlOptions::default())));

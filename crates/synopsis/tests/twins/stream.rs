@@ -40,7 +40,8 @@ impl Stream {
         query.semantics = semantics;
         let takes_minimum = matches!(semantics, Semantics::PtK | Semantics::PkTopk);
         query.min_score = (takes_minimum && random.random_bool(0.2)).then_some(spread);
-        let (window, is_orderly) = (random.random_range(size.window / 2..=size.window), seed % 3 > 0);
+        let (window, is_orderly) =
+            (random.random_range(size.window / 2..=size.window), seed % 3 > 0);
 
         let arrival = |t: u64| {
             let centre = random.random_range(0.0..spread) + drift * t as f64;
@@ -50,7 +51,8 @@ impl Stream {
                 (score.round(), skew.powi(random.random_range(0..3)))
             };
             let scores = Distribution::weighted((0..count).map(instance)).unwrap();
-            let [overtaken, early] = [(); 2].map(|()| if is_orderly { 0 } else { random.random_range(0..window) });
+            let [overtaken, early] =
+                [(); 2].map(|()| if is_orderly { 0 } else { random.random_range(0..window) });
             // Each `t` has its own remainder, so no two rows share a number.
             let number = t.saturating_sub(overtaken) * (size.rows + 1) + t;
             Arrival { number, expiry: t + window - early, scores, slack: random.random_range(0..3) }

@@ -1,7 +1,7 @@
 //! The page. It has no script and loads nothing, and maud escapes all text but the style sheet.
 
 use indicatif::HumanCount;
-use maud::{DOCTYPE, Markup, PreEscaped, html};
+use maud::{DOCTYPE, Markup, html};
 use topk_ids::ComponentKind;
 use topk_ids_io::{Job, interrupt, printable};
 
@@ -21,14 +21,7 @@ pub(super) fn render(report: &Report, job: &Job, stop: Option<&Stop>) -> Markup 
     html! {
         (DOCTYPE)
         html lang="en" {
-            head {
-                meta charset="utf-8";
-                meta name="viewport" content="width=device-width, initial-scale=1";
-                meta http-equiv="Content-Security-Policy"
-                    content="default-src 'none'; style-src 'unsafe-inline'";
-                title { "topk-ids: " (name) }
-                style { (PreEscaped(include_str!("page.css"))) }
-            }
+            (topk_ids_report::head(&format!("topk-ids: {name}"), include_str!("page.css")))
             body {
                 h1 { (name) " " small { (question(job)) } }
                 @match stop {

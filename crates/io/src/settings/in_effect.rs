@@ -1,0 +1,70 @@
+//! What settings come to, with their defaults.
+
+use std::num::NonZeroUsize;
+
+use topk_ids::{EngineBuilder, Rank, Semantics};
+
+use super::{DEFAULT_WARMUP, Emit, OnError, Settings};
+use crate::Length;
+
+/// Rows are read and imputed one after another, so more threads than this seldom have work.
+const MOST_DEFAULT_THREADS: usize = 8;
+
+impl Settings {
+    /// How many first rows stand in for a repository.
+    pub fn warmup_rows(&self) -> usize {
+        self.warmup.unwrap_or(DEFAULT_WARMUP)
+    }
+
+    /// Whether a row or a cell may be left out of a run that goes on.
+    pub(crate) fn may_leave_out(&self) -> bool {
+        self.on_error.unwrap_or_default() != OnError::Fail
+            || !self.filter.is_empty()
+            || !self.valid.is_empty()
+    }
+
+    /// How many threads rank, by choice or by default.
+    pub(crate) fn threads_in_effect(&self) -> usize {
+        let cores = || std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
+        self.threads.map_or_else(|| cores().min(MOST_DEFAULT_THREADS), NonZeroUsize::get)
+    }
+
+    /// What is printed, by choice or by default.
+    pub fn emit_in_effect(&self) -> Emit {
+        self.emit.unwrap_or(if self.alert.is_empty() { Emit::Changes } else { Emit::Alerts })
+    }
+
+    /// What needs each row's time, if anything does.
+    pub(crate) fn use_of_time(&self) -> Option<&'static str> {
+        let is_timed = |length: Option<Length>| length.is_some_and(Length::is_time);
+        let alerts = crate::alerts::program(self).ok().flatten();
+        let uses = [
+            ("a --window in time", is_timed(self.window)),
+            ("a --slide in time", is_timed(self.slide)),
+            ("a --max-gap in time", is_timed(self.max_gap)),
+            ("--sort", self.sort),
+            ("a duration in --alert", alerts.is_some_and(|it| it.first_duration().is_some())),
+        ];
+        uses.into_iter().find_map(|(purpose, is_used)| is_used.then_some(purpose))
+    }
+
+    /// The window that is given or the default one; `None` where `--per-key` alone limits it.
+    pub fn window_in_effect(&self) -> Option<Length> {
+        let default = Length(EngineBuilder::DEFAULT_WINDOW.into());
+        self.window.or(self.per_key.is_none().then_some(default))
+    }
+
+    /// The columns that `--evict` takes trust from.
+    pub(crate) fn trust_columns(&self) -> Vec<&str> {
+        self.evict.as_deref().map(topk_ids_importance::Policy::trust_columns).unwrap_or_default()
+    }
+
+    pub(super) fn is_pt_k(&self) -> bool {
+        self.semantics.unwrap_or_default() == Semantics::PtK && !self.ranks_by_dominance()
+    }
+
+    /// Whether `--rank dominance` is given.
+    pub fn ranks_by_dominance(&self) -> bool {
+        self.rank == Some(Rank::Dominance)
+    }
+}

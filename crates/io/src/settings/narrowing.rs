@@ -1,0 +1,44 @@
+//! The settings that some commands do without.
+
+use super::Settings;
+
+impl Settings {
+    /// The size of the window, if all rows are ranked in one window of so many rows after each row.
+    pub fn plain_window(&self) -> Option<u64> {
+        self.window_in_effect()?.0.rows().filter(|_| self.clone().make_plain().is_empty())
+    }
+
+    /// Unsets what asks for more than all rows ranked in one count window, and returns its flags.
+    pub fn make_plain(&mut self) -> Vec<&'static str> {
+        flags_that_were_set([
+            ("--window", self.window.take_if(|window| window.is_time()).is_some()),
+            ("--slide", self.slide.take().is_some()),
+            ("--align", self.align.take().is_some()),
+            ("--per-key", self.per_key.take().is_some()),
+            ("--group-by", self.group_by.take().is_some()),
+            ("--lateness", self.lateness.take().is_some()),
+            ("--budget", self.budget.take().is_some()),
+            ("--evict", self.evict.take().is_some()),
+            ("--rank-keys", self.rank_keys.take().is_some()),
+            ("--min-score", self.min_score.take().is_some()),
+        ])
+    }
+
+    /// Unsets what only `run` acts on, and returns its flags.
+    pub fn unset_run_only(&mut self) -> Vec<&'static str> {
+        flags_that_were_set([
+            ("--emit", self.emit.take().is_some()),
+            ("--alert", !std::mem::take(&mut self.alert).is_empty()),
+            ("--provenance", self.provenance.take().is_some()),
+            ("--stats", self.stats.take().is_some()),
+            ("--follow", std::mem::take(&mut self.follow)),
+            ("--checkpoint", self.checkpoint.take().is_some()),
+            ("--checkpoint-every", self.checkpoint_every.take().is_some()),
+            ("--threads", self.threads.take().is_some()),
+        ])
+    }
+}
+
+fn flags_that_were_set<const N: usize>(flags: [(&str, bool); N]) -> Vec<&str> {
+    flags.into_iter().filter_map(|(flag, was_set)| was_set.then_some(flag)).collect()
+}
