@@ -175,4 +175,13 @@ mod tests {
     fn a_range_too_small_to_divide_by_is_no_distance() {
         assert_eq!(nearest_to(0.0, &[0.0, 5e-324]), [0, 1]);
     }
+
+    #[test]
+    fn they_tie_at_any_scale() {
+        for (middle, exponent) in (2..40).flat_map(|middle| [(middle, -9), (middle, 9)]) {
+            let [low, cell, high] =
+                [-1, 0, 1].map(|step| format!("{}e{exponent}", middle + step).parse().unwrap());
+            assert_eq!(nearest_to(cell, &[low, high]), [0, 1]);
+        }
+    }
 }

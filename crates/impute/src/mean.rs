@@ -89,4 +89,10 @@ mod tests {
     fn rounding_does_not_leave_the_donors() {
         assert_eq!(mean(&[5.827000141143799; 3]), 5.827000141143799);
     }
+
+    #[test]
+    fn a_quotient_keeps_thirteen_digits_at_any_scale() {
+        assert_eq!(mean(&[1.0, 6.0, 6.0]), 4.333333333333);
+        assert_eq!(mean(&[1e-9, 6e-9, 6e-9]), 4.333333333333e-9);
+    }
 }

@@ -61,9 +61,7 @@ pub(crate) fn block(holes: &[Hole<'_>], covariance: impl Fn(usize, usize) -> f64
             .iter()
             .zip(&*DRAWS)
             .for_each(|(&loading, draws)| add_scaled(&mut scores, loading, draws));
-        let mut quantiles = quantiles(errors);
-        let values: [f64; OUTCOMES] =
-            std::array::from_fn(|_| prediction.value(quantiles.next().unwrap_or(0.0)));
+        let values = quantiles(errors).map(|error| prediction.value(error));
         for (outcome, rank) in outcomes.iter_mut().zip(ranks(&scores)) {
             outcome.0.push(values[rank]);
         }
@@ -85,16 +83,21 @@ fn ranks(scores: &[f64; OUTCOMES]) -> [usize; OUTCOMES] {
 }
 
 /// The values in the middles of [`OUTCOMES`] equal shares, highest first.
-fn quantiles(distribution: &Distribution) -> impl Iterator<Item = f64> {
-    let instances = distribution.instances();
-    let (mut at, mut passed) = (0, instances[0].p);
-    (0..OUTCOMES).map(move |share| {
-        while passed < (share as f64 + 0.5) / OUTCOMES as f64 && at + 1 < instances.len() {
-            at += 1;
-            passed += instances[at].p;
+pub(crate) fn quantiles(distribution: &Distribution) -> [f64; OUTCOMES] {
+    let (mut instances, mut passed, mut value) = (distribution.instances().iter(), 0.0, 0.0);
+    std::array::from_fn(|share| {
+        while passed < above(share)
+            && let Some(instance) = instances.next()
+        {
+            (passed, value) = (passed + instance.p, instance.value);
         }
-        instances[at].value
+        value
     })
+}
+
+/// The probability above the middle of this one of [`OUTCOMES`] equal shares.
+pub(crate) fn above(share: usize) -> f64 {
+    (share as f64 + 0.5) / OUTCOMES as f64
 }
 
 /// Fixed, bell-shaped draws with mean 0 and length 1, exactly uncorrelated with each other.

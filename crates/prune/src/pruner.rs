@@ -115,3 +115,15 @@ pub(crate) mod testing {
         pruner.never_answers(&Query::new(k, alpha), &rows[0], &rivals)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_row_that_is_wholly_above_has_a_chance_of_exactly_one() {
+        let tenths: Vec<_> =
+            (1..11).rev().map(|value| Instance { value: value.into(), p: 0.1 }).collect();
+        assert_eq!(Contender::new(1, &tenths).chance_above(Standing::new(0.0, 2)), 1.0);
+    }
+}

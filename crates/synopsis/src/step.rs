@@ -56,3 +56,14 @@ pub(crate) fn mass_above(steps: &[Step]) -> impl Iterator<Item = f64> {
     });
     std::iter::once(0.0).chain(sums)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_large_windows_mass_gathers_no_rounding() {
+        let step = Step { standing: Standing::LOWEST, slot: Slot::new(0), before: 0.0, after: 0.1 };
+        assert_eq!(mass_above(&vec![step; 100_000]).last(), Some(10_000.0));
+    }
+}

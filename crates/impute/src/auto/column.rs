@@ -177,3 +177,45 @@ impl Column {
         &self.errors
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn after(readings: impl IntoIterator<Item = f64>) -> Column {
+        let mut column = Column::new(0, true, false);
+        readings.into_iter().for_each(|cell| _ = column.observe(cell));
+        column
+    }
+
+    #[test]
+    fn a_pile_of_lowest_readings_is_a_limit() {
+        assert_eq!(after([9.0, 5.0, 5.0, 5.0, 5.0]).limits(6.0, 1.0).low, 3.0);
+        assert_eq!(after([9.0, 5.0, 5.0, 5.0, 5.0, 5.0]).limits(6.0, 1.0).low, 5.0);
+    }
+
+    #[test]
+    fn a_prediction_over_five_scales_beyond_a_limit_is_believed() {
+        let limits = [26.0, 30.0, 30.5].map(|centre| after([10.0, 20.0]).limits(centre, 1.0).high);
+        assert_eq!(limits, [25.0, 25.0, f64::MAX]);
+    }
+
+    #[test]
+    fn a_first_reading_over_a_thousand_spans_away_was_a_glitch() {
+        let is_wild = |first: f64, span: f64| {
+            let later = (0..19).map(|at| 100.0 + span * f64::from(at % 2));
+            after([first].into_iter().chain(later)).started_wild()
+        };
+        assert!(is_wild(2101.0, 2.0) && is_wild(-1901.0, 2.0));
+        assert!(!is_wild(2100.0, 2.0) && !is_wild(1e9, 0.0));
+    }
+
+    #[test]
+    fn a_prediction_on_an_edge_is_in_the_lower_class() {
+        let mut column = after([]);
+        column.level = (10.0, 2.0);
+        column.errors_near(10.0).record(0.0);
+        let most = column.samples().iter().map(Sample::len).max();
+        assert_eq!(column.samples().iter().position(|it| Some(it.len()) == most), Some(3));
+    }
+}

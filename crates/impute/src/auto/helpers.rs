@@ -76,4 +76,10 @@ mod tests {
             assert_eq!(choose(&[0, 2], &[1, 3, 4], 2, repository), [1, 3]);
         }
     }
+
+    #[test]
+    fn a_helper_is_worth_its_rows_times_its_squared_correlation() {
+        let repository = Repository::from_rows([[0.0, 1.0], [1.0, 3.0], [2.0, 2.0], [3.0, 6.0]]);
+        assert!((worth(&repository, 0, 1) - (3.0 * 0.7 - 1.0)).abs() < 1e-12);
+    }
 }

@@ -1,7 +1,7 @@
 use topk_ids_model::{Distribution, Interval};
 
 use super::root;
-use crate::scatter::{OUTCOMES, Prediction};
+use crate::scatter::{OUTCOMES, Prediction, above, quantiles};
 
 /// The memo of one hole. Its covariances with the holes of its model, up to itself, follow it.
 pub(super) struct Hole<'a> {
@@ -74,15 +74,7 @@ impl<'a> Hole<'a> {
         if self.inherited == 0.0 {
             return errors.map(value);
         }
-        let (mut instances, mut passed, mut error) = (errors.instances().iter(), 0.0, 0.0);
-        let quantiles: [f64; OUTCOMES] = std::array::from_fn(|share| {
-            while passed < above(share)
-                && let Some(instance) = instances.next()
-            {
-                (passed, error) = (passed + instance.p, instance.value);
-            }
-            error
-        });
+        let quantiles = quantiles(errors);
         let (mean, Interval { low, high }, tail) = (errors.mean(), errors.range(), OUTCOMES / 20);
         let deviation = (quantiles[tail] - quantiles[OUTCOMES - 1 - tail]) / (2.0 * BELL[tail]);
         let blend = |(error, bell): (&f64, &f64)| {
@@ -93,12 +85,22 @@ impl<'a> Hole<'a> {
     }
 }
 
-/// The probability above the middle of this one of [`OUTCOMES`] equal shares.
-fn above(share: usize) -> f64 {
-    (share as f64 + 0.5) / OUTCOMES as f64
-}
-
 /// The standard normal's value in each share, by Tukey's lambda approximation.
 static BELL: std::sync::LazyLock<[f64; OUTCOMES]> = std::sync::LazyLock::new(|| {
     std::array::from_fn(|share| 4.91 * ((1.0 - above(share)).powf(0.14) - above(share).powf(0.14)))
 });
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_error_that_reaches_the_middle_of_a_share_stands_for_it() {
+        let prediction = Prediction { centre: 0.0, scale: 1.0, limits: Interval::ALL };
+        let (snapshot, gap, by_law, is_root, covariances) = Default::default();
+        let hole =
+            Hole { prediction, snapshot, gap, by_law, is_root, inherited: 1e-9, covariances };
+        let errors = Distribution::weighted([(9.0, 1.0), (0.0, 127.0)]).unwrap();
+        assert!(hole.values(&errors).range().high > 8.9);
+    }
+}

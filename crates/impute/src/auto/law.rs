@@ -211,3 +211,52 @@ fn with_terms([x, y, z]: [f64; PARTNERS], last: f64) -> [f64; TERMS + LANES] {
         0.0,
     ]
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// For column 0, which is the `weights` times the other, independent columns, plus noise. The last is constant.
+    fn choose(old: Option<Law>, weights: &[f64], noise: f64) -> Option<Law> {
+        let weight = |column: usize| weights.get(column - 1).copied().unwrap_or(0.0);
+        let covariance = Matrix::from_fn(weights.len() + 2, |i, j| match (i, j) {
+            (0, 0) => noise + weights.iter().map(|it| it * it).sum::<f64>(),
+            (0, other) | (other, 0) => weight(other),
+            _ => f64::from(i == j && i <= weights.len()),
+        });
+        Law::choose(old, 0, &vec![0.0; weights.len() + 2], &covariance)
+    }
+
+    fn partners(weights: &[f64], noise: f64) -> Option<Vec<usize>> {
+        Some(choose(None, weights, noise)?.partners.iter().map(|partner| partner.0).collect())
+    }
+
+    #[test]
+    fn its_partners_are_up_to_three_that_together_say_much() {
+        assert_eq!(partners(&[1.0, 4.0, 2.0, 3.0], 1.0), Some(vec![2, 4, 3]));
+        assert_eq!(partners(&[0.0, 4.0], 84.0), Some(vec![2]));
+        assert_eq!(partners(&[0.0, 3.0], 91.0), None);
+    }
+
+    #[test]
+    fn an_exact_law_is_kept() {
+        let old = choose(None, &[2.0], 0.0).map(|law| Law { trials: 7, ..law });
+        assert_eq!(choose(old, &[2.0], 0.0).unwrap().trials, 7);
+    }
+
+    #[test]
+    fn it_is_fitted_from_a_hundred_rows_on_and_remembers_twenty_thousand() {
+        let mut law = choose(None, &[2.0], 0.0).unwrap();
+        assert!(law.inputs(&[0.0, 100.0]).is_none());
+        for row in 0..100 {
+            law.fit();
+            assert!(law.coefficients.is_none());
+            law.learn(&[0.0, f64::from(row % 5)], 1.0, &mut None, &mut 0.0);
+        }
+        law.fit();
+        assert!(law.coefficients.is_some());
+        law.moments.scale(400.0);
+        law.fit();
+        assert_eq!(law.moments[(0, 0)], 20_000.0);
+    }
+}

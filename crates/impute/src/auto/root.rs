@@ -71,3 +71,56 @@ pub(super) fn take(value: f64) -> f64 {
 pub(super) fn undo(root: f64) -> f64 {
     (root * root.abs()).clamp(f64::MIN, f64::MAX)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Slowly from 0 to 1 and back.
+    fn wave(row: usize, period: usize) -> f64 {
+        (2.0 * (row % period) as f64 / period as f64 - 1.0).abs()
+    }
+
+    fn dust(row: usize) -> f64 {
+        (4.0 * wave(row, 50)).exp()
+    }
+
+    /// The choice for these `columns`, which must not depend on their unit.
+    fn chosen(rows: usize, columns: &[fn(usize) -> f64]) -> Vec<bool> {
+        let [small, plain, large] = [1e-3, 1.0, 1e3].map(|unit| {
+            let row = |row| columns.iter().map(|column| unit * column(row)).collect::<Vec<_>>();
+            choose(&Vec::from_iter(0..columns.len()), &Repository::from_rows((0..rows).map(row)))
+        });
+        assert!(small == plain && plain == large);
+        plain
+    }
+
+    #[test]
+    fn it_takes_five_hundred_rows() {
+        assert_eq!([400, 499, 500].map(|rows| chosen(rows, &[dust])[0]), [false, false, true]);
+    }
+
+    #[test]
+    fn a_column_must_be_skewed_restless_when_high_and_seldom_zero() {
+        let mild = |row| wave(row, 50).exp();
+        let even_steps = |row| {
+            if row % 200 < 40 { 21.0 - 20.0 * wave(row, 40) } else { 3.0 - 2.0 * wave(row, 4) }
+        };
+        let often_zero = |row| if (23..28).contains(&(row % 50)) { 0.0 } else { dust(row) };
+        for column in [mild, even_steps, often_zero] {
+            assert_eq!(chosen(600, &[column]), [false]);
+        }
+    }
+
+    #[test]
+    fn a_copy_rules_a_column_out_and_a_constant_does_not() {
+        let other = |row| (4.0 * wave(row, 37)).exp();
+        assert_eq!(chosen(600, &[|_| 0.0, dust, dust, other]), [false, false, false, true]);
+
+        // Were its covariance with a constant taken for 1, a variance near 1 would look explained.
+        let variance =
+            mean((0..600).map(|row| dust(row).powi(2))) - mean((0..600).map(dust)).powi(2);
+        let rows = (0..600).map(|row| [0.0, dust(row) * (1.02 / variance).sqrt()]);
+        assert_eq!(choose(&[0, 1], &Repository::from_rows(rows)), [false, true]);
+    }
+}

@@ -227,3 +227,17 @@ fn a_concentration_is_modelled_as_its_root_and_imputed_as_read() {
     let guess = feed.push([MISSING, 0.0, 0.1]).unwrap().mean();
     assert!((guess - 200.0).abs() < 40.0, "{guess}");
 }
+
+#[test]
+fn over_sixteen_ranked_columns_are_modelled_apart() {
+    let mut feed = Feed::<18>::new();
+    feed.push([1.0; 18]);
+    let (mut cells, mut forecast) = ([2.0; 18], Forecast::new(18));
+    (cells[0], cells[17]) = (MISSING, MISSING);
+    let row = IncompleteRow::new(&cells, &[0, 17], feed.keys.id(Some("")));
+    feed.auto.arrive(&row, &mut forecast);
+    let row = row.with_memo(forecast.memo());
+    assert_eq!(feed.auto.impute(&row).blocks().len(), 2);
+    let schema = Schema::new((0..18).map(|column| format!("c{column}")));
+    assert!(feed.auto.explain(&row, 17, &schema)[0].contains("this row's c16 predicts"));
+}

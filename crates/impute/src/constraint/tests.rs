@@ -82,3 +82,14 @@ fn noise_stays_in_the_range_and_the_state_stays_small() {
     let repository = Repository::from_rows(cells.iter().map(|&cell| [cell]));
     assert!(Constraint::new(&[0], Some(&repository)).save().unwrap().len() < 10_000);
 }
+
+#[test]
+fn it_says_when_a_key_had_no_reading_or_only_one() {
+    let (constraint, schema) = (Constraint::new(&[0], None), Schema::new(["a"]));
+    let why = |memo: Memo| {
+        let row = IncompleteRow::new(&[MISSING], &[0], KeyId::NONE).with_memo(&memo);
+        constraint.explain(&row, 0, &schema).concat()
+    };
+    assert!(why([1.0, 0.0, 0.0, 0.0]).contains("no reading yet"));
+    assert!(why([1.0, 1.0, 1.0, 0.0]).contains("the only one"));
+}

@@ -133,13 +133,22 @@ mod tests {
 
     #[test]
     fn a_distance_of_0_counts_equal_values() {
-        let rows = [[0.0, 1.0], [-0.0, 2.0], [1e-9, 3.0], [0.0, f64::NAN]];
-        assert_eq!(expected_donors(&Repository::from_rows(rows), &[(0, 0.0)], 1), 1.0);
+        let rows = [[0.0, 1.0], [-0.0, 2.0], [1e-9, 3.0], [0.0, f64::NAN], [2.0, 4.0], [3.0, 5.0]];
+        assert_eq!(expected_donors(&Repository::from_rows(rows), &[(0, 0.0)], 1), 0.5);
     }
 
     #[test]
     fn a_row_is_not_its_own_neighbour() {
         assert_eq!(expected_donors(&Repository::from_rows([[0.0, 1.0]]), &[(0, 5.0)], 1), 0.0);
         assert_eq!(expected_donors(&Repository::new(2), &[(0, 5.0)], 1), 0.0);
+    }
+
+    /// The two share a cell in one grid at scale 4, and in both at scale 8.
+    #[test]
+    fn the_coarsest_scales_serve_where_the_finer_have_no_pair() {
+        assert_eq!(
+            expected_donors(&Repository::from_rows([[0.0, 1.0], [1.7, 1.0]]), &[(0, 0.5)], 1),
+            0.25
+        );
     }
 }

@@ -33,7 +33,7 @@ struct ColumnHistory {
     column: usize,
     /// 0 until a negative value is seen, then minus infinity.
     floor: f64,
-    /// Readings, as changes from 0.
+    /// Readings.
     values: Sample,
     /// At `s`, changes over `2^s` rows.
     changes: [Sample<Change>; SPANS],

@@ -45,3 +45,16 @@ fn rain_is_never_negative_but_frost_is() {
     assert_eq!(of_one_key([3.0, 0.0, MISSING]), Distribution::uniform([0.0]));
     assert_eq!(of_one_key([3.0, -1.0, MISSING]), Distribution::uniform([-5.0]));
 }
+
+#[test]
+fn a_gap_beyond_the_longest_span_takes_the_longest_that_is_known() {
+    let cells = (0..100).map(f64::from).chain([MISSING; 1500]);
+    assert_eq!(of_one_key(cells), Distribution::uniform([103.0]));
+}
+
+#[test]
+fn the_range_of_a_rising_column_holds_its_values() {
+    let hole = Hole { base: 5.0, floor: 0.0, snapshot: 0, gap: 1, span: 0 };
+    let range = hole.range(Interval::new(1.0, 2.0));
+    assert!(range.contains(hole.value(1.0)) && range.contains(hole.value(2.0)));
+}

@@ -5,11 +5,11 @@ use std::sync::Arc;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use topk_ids_impute::{
-    BuildIndex, Constraint, Dd, DdFractal, Dependency, Donors, Forecast, Imputation, Imputer,
-    IncompleteRow, Last, Mean, Zero,
+    Block, BuildIndex, Constraint, Dd, DdFractal, Dependency, Donors, Forecast, Imputation,
+    Imputer, IncompleteRow, Last, Mean, Zero,
 };
-use topk_ids_index::{Scan, Sorted};
-use topk_ids_model::{Keys, MISSING, Repository};
+use topk_ids_index::{RepositoryIndex, Scan, Sorted};
+use topk_ids_model::{Interval, KeyId, Keys, MISSING, Repository, Schema};
 
 const RANKED: [usize; 2] = [1, 2];
 
@@ -28,6 +28,18 @@ fn all_imputers(
         Box::new(Constraint::new(&RANKED, Some(repository))),
         Box::new(Last::new(&RANKED, bins, Some(repository))),
     ]
+}
+
+/// Holds an imputer to what an index is promised.
+struct Strict(Scan);
+
+impl RepositoryIndex for Strict {
+    fn search(&self, sides: &[Interval], found: &mut Vec<u32>) {
+        assert!(
+            sides.iter().all(|side| side.low <= side.high && (side.high - side.low).is_finite())
+        );
+        self.0.search(sides, found);
+    }
 }
 
 fn holes(cells: &[f64]) -> Vec<usize> {
@@ -76,6 +88,32 @@ fn rule() -> impl Strategy<Value = Dependency> {
     })
 }
 
+struct Bare;
+
+impl Imputer for Bare {
+    fn arrive(&mut self, _: &IncompleteRow<'_>, _: &mut Forecast) {}
+
+    fn impute(&self, _: &IncompleteRow<'_>) -> Imputation {
+        Imputation::default()
+    }
+}
+
+#[test]
+fn by_default_an_imputer_claims_nothing() {
+    let row = IncompleteRow::new(&[MISSING], &[0], KeyId::NONE);
+    assert!(!Bare.forget(KeyId::NONE) && Bare.save().is_none() && Bare.restore(&[]).is_err());
+    assert!(Bare.explain(&row, 0, &Schema::new(["a"])).is_empty());
+}
+
+#[test]
+fn an_outcome_with_no_weight_is_no_outcome() {
+    let (possible, weightless) = ((vec![1.0, 2.0], 1.0), (vec![9.0, 9.0], 0.0));
+    assert_eq!(
+        Block::joint(vec![0, 1], [possible.clone(), weightless]),
+        Block::joint(vec![0, 1], [possible])
+    );
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
 
@@ -88,7 +126,7 @@ proptest! {
     ) {
         let repository = Arc::new(Repository::from_rows(repository));
         let sorted = all_imputers(&repository, &rules, bins, &|at| Ok(Box::new(Sorted::new(at))));
-        let scanned = all_imputers(&repository, &rules, bins, &|at| Ok(Box::new(Scan::new(at))));
+        let scanned = all_imputers(&repository, &rules, bins, &|at| Ok(Box::new(Strict(Scan::new(at)))));
         let mut keys = Keys::default();
         let stream: Vec<_> =
             stream.iter().map(|(cells, key)| (cells, holes(cells), keys.id(Some(key)))).collect();

@@ -96,6 +96,8 @@ fn auto_gives_its_recorded_distributions() {
     let past = weather.repository(700);
     record("three stations with a past", rows(&mut weather, 1400), &[0, 2, 3, 4, 5], Some(past));
 
+    record("ten columns", rows(&mut Weather::new(10, 1), 60), &[0, 9], None);
+
     let mut weather = Weather::new(20, 1);
     let past = weather.repository(40);
     record("more columns than fit", rows(&mut weather, 24), &[0, 3], Some(past));
@@ -104,6 +106,19 @@ fn auto_gives_its_recorded_distributions() {
     glitches.iter_mut().take(150).for_each(|row| row.1[2] = row.1[2] * 0.0 + 7.0);
     (glitches[0].1[0], glitches[130].1[1], glitches[330].1[0]) = (1e7, -1e9, 1e100);
     record("glitches and a stuck sensor", glitches, &[0, 1, 2], None);
+
+    // Each station has its own latitude and height.
+    let mut places = rows(&mut Weather::new(3, 3), 900);
+    for (at, (_, cells)) in places.iter_mut().enumerate() {
+        let place = [[50.0, 300.0], [51.0, 100.0], [53.0, 200.0]][at % 3];
+        (1..3).for_each(|column| cells[column] = cells[column] * 0.0 + place[column - 1]);
+    }
+    record("columns that never move", places, &[0, 1, 2], None);
+
+    let mut extremes = rows(&mut Weather::new(3, 1), 48);
+    extremes.iter_mut().flat_map(|row| &mut row.1).for_each(|cell| *cell *= 1e-40);
+    (extremes[10].1, extremes[11].1) = (vec![1e60, f64::NAN, f64::NAN], vec![f64::NAN; 3]);
+    record("an overflow", extremes, &[0, 1, 2], None);
     expect_file!["recorded/auto.txt"].assert_eq(&text);
 }
 

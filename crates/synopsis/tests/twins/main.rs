@@ -1,5 +1,7 @@
 //! `recompute` against the oracle on small windows, and the other synopses against it on larger ones.
 
+mod close_calls;
+mod defaults;
 mod rows;
 mod stream;
 

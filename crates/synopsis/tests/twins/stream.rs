@@ -38,10 +38,10 @@ impl Stream {
         let (skew, share_certain) = (one_of(&[1.0, 2.0, 10.0]), one_of(&[0.0, 0.0, 0.3, 0.9]));
         let mut query = Query::new(random.random_range(1..=size.k), alpha);
         query.semantics = semantics;
-        let takes_minimum = matches!(semantics, Semantics::PtK | Semantics::PkTopk);
+        let takes_minimum = !matches!(semantics, Semantics::ExpectedRank | Semantics::UTopk);
         query.min_score = (takes_minimum && random.random_bool(0.2)).then_some(spread);
         let (window, is_orderly) =
-            (random.random_range(size.window / 2..=size.window), seed % 3 > 0);
+            (random.random_range(size.window / 2..=size.window), !seed.is_multiple_of(3));
 
         let arrival = |t: u64| {
             let centre = random.random_range(0.0..spread) + drift * t as f64;
