@@ -26,7 +26,9 @@ fn every_imputer_is_graded_and_one_recommended() {
         grades.len() >= 9
             && figure(&grades, "auto", "f_score") > figure(&grades, "zero", "f_score")
     );
-    assert!(figure(&grades, "auto", "crps") < figure(&grades, "last", "crps"));
+    assert!(
+        figure(&grades, "auto", "imputation_crps") < figure(&grades, "last", "imputation_crps")
+    );
     assert!((0.8..0.97).contains(&figure(&grades, "auto", "coverage_90")));
 }
 
@@ -37,7 +39,7 @@ fn a_small_file_is_masked_several_times_and_a_draw_is_called_one() {
         run(&format!("--imputer last {flags}")).ok().says(&[said]).records()
     };
     assert!(figure(&grades("", "maskings    5"), "last", "f_score_error") > 0.0);
-    let (one, two) = (grades("--repeats 1", "not known"), grades("--repeats 2", "maskings    2"));
+    let (one, two) = (grades("--maskings 1", "not known"), grades("--maskings 2", "maskings    2"));
     assert_eq!(one[0]["f_score_error"], Value::Null);
     // The mean of two values is one standard error from each.
     let apart = (figure(&one, "last", "f_score") - figure(&two, "last", "f_score")).abs();
@@ -46,7 +48,7 @@ fn a_small_file_is_masked_several_times_and_a_draw_is_called_one() {
     run("--imputer last,last,zero")
         .ok()
         .says(&["--imputer last or --imputer last, which are too close"]);
-    run("--repeats 2 --grade log.csv").fails(2, &["--repeats", "--grade"]);
+    run("--maskings 2 --grade log.csv").fails(2, &["--maskings", "--grade"]);
 }
 
 #[test]
@@ -116,7 +118,7 @@ fn an_outside_imputer_competes_on_equal_terms() {
         .run(&format!("{EVALUATE} --imputer zero --grade zeros.csv --grade wide.csv"))
         .ok()
         .records();
-    for name in ["f_score", "error", "crps", "coverage_90"] {
+    for name in ["f_score", "imputation_mae", "imputation_crps", "coverage_90"] {
         assert_eq!(figure(&grades, "zeros.csv", name), figure(&grades, "zero", name), "{name}");
     }
     assert_eq!(figure(&grades, "wide.csv", "coverage_90"), 1.0);

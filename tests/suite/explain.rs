@@ -62,7 +62,7 @@ proptest! {
                 let sum: f64 = why.contributions.iter().map(|part| part.adds).sum();
                 prop_assert!((sum - why.score).abs() < 1e-9);
                 ranked += 1.0;
-                pairs += why.expected_above;
+                pairs += why.expected_rank;
             }
             // Of any two rows, one is above the other.
             prop_assert!((pairs - ranked * (ranked - 1.0) / 2.0).abs() < 1e-9);
@@ -108,7 +108,7 @@ fn the_papers_example() {
     let expected = json!({
         "t": 5, "row": 3, "status": "ranked", "answer": false, "p": 0.5, "score": 0.75,
         "scores": [[0.7, 0.5], [0.8, 0.5]],
-        "possibly_above": 2, "surely_above": 1, "expected_above": 1.5,
+        "possibly_above": 2, "surely_above": 1, "expected_rank": 1.5,
         "rivals": [
             {"row": 5, "p_above": 1.0, "score": 1.85833333333},
             {"row": 4, "p_above": 0.5, "score": 0.7},
@@ -214,7 +214,7 @@ fn having_expired_or_having_no_rank_is_a_verdict() {
 fn a_config_for_run_serves_and_later_rows_are_not_read() {
     let dir = workdir()
         .file("s.csv", "a,b\n1,9\n2,0\noops,0\n")
-        .file("c.ron", r#"(k: 1, weights: ["a=-1"], emit: final, format: csv)"#);
+        .file("c.ron", r#"(k: 1, weights: ["a=-1"], emit: "final", format: "csv")"#);
     let outcome = dir.run("explain s.csv --row 2 --config c.ron").ok();
     assert_has(&outcome.stdout, &["cannot be in the top 1, with 1 row surely", "b (not ranked)"]);
     assert_eq!(outcome.stderr, "");

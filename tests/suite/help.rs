@@ -51,7 +51,28 @@ fn completions_and_man_pages_know_the_flags() {
     folder.run("man --out man1").ok();
     assert!(folder.read("man1/topk-ids.1").contains(r"topk\-ids\-run(1)"));
     assert!(folder.read("man1/topk-ids-run.1").contains(r"\-\-max\-gap"));
+    assert!(folder.read("man1/topk-ids-rules-check.1").contains(".SH EXAMPLE"));
     folder.run("man --out taken").fails(1, &["taken", "another folder"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn bash_completes_commands_flags_and_names() {
+    let script = workdir().run("completions bash").ok().stdout;
+    let folder = workdir().file("script", script);
+    for (typed, offered) in
+        [("rules dis", "discover"), ("run --wi", "--window"), ("run --imputer k", "knn")]
+    {
+        let ask = format!(
+            "source ./script; COMP_WORDS=(topk-ids {typed}); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1))
+            $(complete -p topk-ids | grep -o '_topk[^ ]*') topk-ids ${{COMP_WORDS[COMP_CWORD]}} ${{COMP_WORDS[COMP_CWORD - 1]}}
+            echo ${{COMPREPLY[@]}}"
+        );
+        let mut bash = std::process::Command::new("bash");
+        let completed =
+            topk_ids_tests::Outcome::of(bash.args(["-c", &ask]).current_dir(folder.path()));
+        assert_eq!(completed.ok().stdout.trim(), offered);
+    }
 }
 
 #[test]

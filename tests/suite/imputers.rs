@@ -65,3 +65,12 @@ fn the_summary_counts_the_columns_that_no_rule_determines() {
         !folder.run("run log.csv --rules rules.txt --weights b").ok().stderr.contains("no rule")
     );
 }
+
+#[test]
+fn an_imputed_range_is_rounded_as_a_score_is() {
+    let folder = crate::workdir().file("log.jsonl", r#"{"a":[[0.30000000000000004,0.5],[1,0.5]]}"#);
+    assert_eq!(
+        folder.run("run log.jsonl --format jsonl").ok().records()[0]["imputed"]["a"]["low"],
+        0.3
+    );
+}

@@ -216,7 +216,7 @@ fn the_dominance_sweep_grades_every_method_and_sets_it_beside_the_paper() {
 fn only_a_method_marked_approximate_may_differ_under_dominance() {
     let experiment = |approximate: bool| {
         let text = format!(
-            r#"(name: "", rank: dominance, data: [Generated(name: "u", distribution: "uniform")],
+            r#"(name: "", rank: "dominance", data: [Generated(name: "u", distribution: "uniform")],
             methods: [(name: "exact"),
                 (name: "rough", synopsis: "ada(ahba: (epsilon: 0.5, delta: 0.5))", approximate: {approximate})],
             defaults: (window: 2000, repository_rows: 1, holes: PerRow(0)), arrivals: 1000)"#
@@ -237,7 +237,7 @@ fn what_has_no_meaning_under_a_ranking_is_refused() {
     for (good, bad, parts) in [
         ("k: [8]", "alpha: [0.2]", ["line", "remove `alpha`"]),
         ("axes: [],", "calibration: true,", ["line", "remove `calibration`"]),
-        ("rank: dominance,", "", ["line", "add `rank: dominance`"]),
+        (r#"rank: "dominance","#, "", ["line", r#"add `rank: "dominance"`"#]),
         ("bound: (epsilon: 0.", "bound: (epsilon: 5.", ["line", "below 1"]),
     ] {
         let dir = workdir().file("e.ron", text.replace(good, bad));

@@ -25,9 +25,9 @@ pub struct Grade {
     /// The standard error of that mean; `None` with one masking.
     pub f_score_error: Option<f64>,
     /// The mean absolute error of its means, as a share of each column's range.
-    pub error: Option<f64>,
+    pub imputation_mae: Option<f64>,
     /// The continuous ranked probability score, in the same unit.
-    pub crps: Option<f64>,
+    pub imputation_crps: Option<f64>,
     /// The share of hidden values inside its 90% intervals.
     pub coverage_90: Option<f64>,
     /// The largest gap between a top-k probability and how often it came true.
@@ -47,8 +47,8 @@ impl Grade {
             imputer: imputer.to_owned(),
             f_score: mean(&values("f_score")),
             f_score_error: standard_error(&values("f_score")),
-            error: mean(&values("imputation_mae")),
-            crps: mean(&values("imputation_crps")),
+            imputation_mae: mean(&values("imputation_mae")),
+            imputation_crps: mean(&values("imputation_crps")),
             coverage_90: mean(&values("coverage_90")),
             reliability_gap: mean(&values("reliability_gap")),
             answer_size: mean(&values("answer_size")),
@@ -66,11 +66,11 @@ impl Grade {
         };
         let mut drawn: Vec<_> = scored.map(|(_, grade)| grade).collect();
         drawn.retain(|grade| !top.exceeds(grade, "f_score", DRAW));
-        let crps = |grade: &Self| grade.crps.unwrap_or(f64::INFINITY);
+        let crps = |grade: &Self| grade.imputation_crps.unwrap_or(f64::INFINITY);
         drawn.sort_by(|a, b| crps(a).total_cmp(&crps(b)));
         let sharpest = drawn[0];
         drawn.retain(|grade| {
-            grade.crps.is_some() == sharpest.crps.is_some()
+            grade.imputation_crps.is_some() == sharpest.imputation_crps.is_some()
                 && !grade.exceeds(sharpest, "imputation_crps", CRPS_DRAW * crps(sharpest))
         });
         drawn

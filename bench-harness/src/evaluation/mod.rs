@@ -78,14 +78,14 @@ impl Unmasked {
 
 impl Evaluation {
     /// Reads `path` as `run` would. Without a repository in the `settings`, the warm-up's worth of first
-    /// rows serves as one, and is not evaluated on. Without a number of `repeats`, a small file is masked
+    /// rows serves as one, and is not evaluated on. Without a number of `maskings`, a small file is masked
     /// several times.
     pub fn new(
         path: &Path,
         settings: &Settings,
         hiding: Hiding,
         seed: u64,
-        repeats: Option<NonZeroUsize>,
+        maskings: Option<NonZeroUsize>,
         registry: &Registry,
         notify: &Notify,
     ) -> Result<Self, Error> {
@@ -139,7 +139,7 @@ impl Evaluation {
             Unmasked { columns, ranked, repository, rules, truth, file: rows, hiding, seed };
         let (workload, pattern) = unmasked.masking(0)?;
         let affordable = (ROWS_IN_ALL / complete.len()).clamp(1, MOST_MASKINGS);
-        let maskings = repeats.map_or(affordable, NonZeroUsize::get);
+        let maskings = maskings.map_or(affordable, NonZeroUsize::get);
         let asked = settings.plain_window().unwrap_or(EngineBuilder::DEFAULT_WINDOW);
         let window = asked.min(complete.len() as u64 / 2);
         if window < asked {

@@ -172,9 +172,10 @@ impl Experiment {
                 _ if by_dominance && method.calibration => {
                     ("calibration", "dominance gives no probabilities; remove `calibration`")
                 }
-                Some(_) if !by_dominance => {
-                    ("bound", "a bound is on dominance counts; remove it, or add `rank: dominance`")
-                }
+                Some(_) if !by_dominance => (
+                    "bound",
+                    "a bound is on dominance counts; remove it, or add `rank: \"dominance\"`",
+                ),
                 Some(bound) if !is_sound(bound) => {
                     ("bound", "epsilon and delta must be at least 0 and below 1")
                 }

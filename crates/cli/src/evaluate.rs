@@ -4,15 +4,33 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
+use indicatif::ProgressBar;
 use topk_ids::{ComponentKind, Registry};
 use topk_ids_bench::{Evaluation, Grade, Hiding};
 use topk_ids_io::{Error, Format, NO_IMPUTER, Settings, printable, split_list};
 
 use crate::console::{Console, Stop};
-use crate::shared_flags::{hidden_if_run_only, in_long_help_if_grouped, settings_of};
+use crate::shared_flags::{in_long_help_if_grouped, settings_of, without};
+
+/// The flags that ask for more than all rows ranked by score in one window of rows.
+const SET_ASIDE: [&str; 12] = [
+    "rank",
+    "approximate",
+    "slide",
+    "align",
+    "per_key",
+    "group_by",
+    "lateness",
+    "budget",
+    "evict",
+    "rank_keys",
+    "min_score",
+    "max_gap",
+];
 
 #[derive(Args)]
-#[command(mut_args = hidden_if_run_only, mut_args = in_long_help_if_grouped)]
+#[command(mut_arg("window", |window| window.value_name("N").help("Rank the newest N rows [default: 6000]")))]
+#[command(mut_args = without(&SET_ASIDE), mut_args = in_long_help_if_grouped)]
 #[command(mut_arg("imputer", |imputer| imputer.value_name("LIST").help_heading(None).hide_short_help(false).help("The imputers to try [default: all]")))]
 pub(crate) struct Evaluate {
     /// CSV, JSON Lines or Parquet, plain or compressed; - is standard input
@@ -29,7 +47,7 @@ pub(crate) struct Evaluate {
 
     /// Hide cells N times over and average [default: up to 5, fewer for a long file]
     #[arg(long, value_name = "N", conflicts_with_all = ["write_masked", "grade"])]
-    repeats: Option<NonZeroUsize>,
+    maskings: Option<NonZeroUsize>,
 
     /// Write the rows with their hidden cells to a new CSV file, for an outside imputer, and stop
     #[arg(long, value_name = "FILE", conflicts_with = "grade")]
@@ -42,6 +60,10 @@ pub(crate) struct Evaluate {
     /// Take settings from a RON file, as for run; flags win
     #[arg(long, value_name = "FILE.ron")]
     config: Option<PathBuf>,
+
+    /// Show no progress and no description; warnings and the recommendation still show
+    #[arg(short, long)]
+    quiet: bool,
 
     #[command(flatten)]
     settings: Settings,
@@ -59,24 +81,25 @@ impl Evaluate {
         let mut idle = settings.make_plain();
         idle.extend(settings.max_gap.take().map(|_| "--max-gap"));
         if !idle.is_empty() {
+            let remedy = if idle.contains(&"--window") { "; give --window in rows" } else { "" };
             console.warnings()(&format!(
-                "evaluate imputes and ranks all rows in one window of rows, and sets aside {}",
+                "evaluate imputes and ranks all rows in one window of rows, and sets aside {}{remedy}",
                 idle.join(", ")
             ));
         }
         // An outside imputer fills one masking, and must meet the others on that one.
         let has_outsider = self.write_masked.is_some() || !self.grade.is_empty();
-        let repeats = if has_outsider { Some(NonZeroUsize::MIN) } else { self.repeats };
+        let maskings = if has_outsider { Some(NonZeroUsize::MIN) } else { self.maskings };
         let evaluation = Evaluation::new(
             &self.stream,
             &settings,
             self.holes,
             self.seed,
-            repeats,
+            maskings,
             registry,
             &console.warnings(),
         )?;
-        evaluation.description.iter().for_each(|line| console.say(line));
+        evaluation.description.iter().filter(|_| !self.quiet).for_each(|line| console.say(line));
         if let Some(path) = &self.write_masked {
             write_new(path, &evaluation.masked_csv(&console.warnings()))?;
             console.say(&format!("wrote {}; fill its holes from earlier rows alone, as the built-in imputers must, then repeat this command with --grade FILLED for --write-masked", path.display()));
@@ -91,7 +114,11 @@ impl Evaluate {
             names.filter(|&name| name != NO_IMPUTER).map(str::to_owned).collect()
         };
         let imputers: Vec<String> = settings.imputer.as_deref().map_or_else(all, split_list);
-        let bar = console.progress(Some(imputers.len() as u64));
+        let bar = if self.quiet {
+            ProgressBar::hidden()
+        } else {
+            console.progress(Some(imputers.len() as u64))
+        };
         for imputer in bar.wrap_iter(imputers.iter()) {
             bar.set_message(imputer.clone());
             match evaluation.grade(imputer, registry) {
@@ -145,8 +172,8 @@ fn print(grades: &[Grade], format: Format) -> Vec<u8> {
     let figures = |grade: &Grade| {
         [
             grade.f_score,
-            grade.error,
-            grade.crps,
+            grade.imputation_mae,
+            grade.imputation_crps,
             grade.coverage_90,
             grade.reliability_gap,
             grade.microseconds,
@@ -164,7 +191,7 @@ fn print(grades: &[Grade], format: Format) -> Vec<u8> {
                 });
                 format!("{},{}", topk_ids_io::csv_field(&grade.imputer), figures.join(","))
             };
-            ["imputer,f_score,error,crps,coverage_90,reliability_gap,microseconds".to_owned()]
+            ["imputer,f_score,imputation_mae,imputation_crps,coverage_90,reliability_gap,microseconds".to_owned()]
                 .into_iter()
                 .chain(grades.iter().map(line))
                 .collect()

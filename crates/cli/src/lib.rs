@@ -104,7 +104,9 @@ pub fn main(registry: Registry) -> ExitCode {
         Command::Gen(generate) => generate.execute(&console),
         Command::Sweep(sweep) => sweep.execute(&registry, &console),
         Command::Components => components::list(&registry, &console),
-        Command::Completions(completions) => completions.execute(Cli::command(), &console),
+        Command::Completions(completions) => {
+            completions.execute(Cli::command(), &registry, &console)
+        }
         Command::Man(man) => man.execute(Cli::command()),
     };
     match outcome {

@@ -1,10 +1,12 @@
 //! Completions and man pages, made from the same definitions as `--help`.
 
-use std::fs;
 use std::path::PathBuf;
+use std::{fs, io};
 
-use clap::{Args, Command};
+use clap::builder::PossibleValuesParser;
+use clap::{Arg, Args, Command};
 use clap_complete::Shell;
+use topk_ids::{ComponentKind, Registry};
 use topk_ids_io::Error;
 
 use crate::console::{Console, Stop};
@@ -16,11 +18,35 @@ pub(crate) struct Completions {
 }
 
 impl Completions {
-    pub(crate) fn execute(self, mut command: Command, console: &Console) -> Result<(), Stop> {
+    pub(crate) fn execute(
+        self,
+        command: Command,
+        registry: &Registry,
+        console: &Console,
+    ) -> Result<(), Stop> {
+        let mut command =
+            command.mut_subcommands(|it| it.mut_args(|flag| with_names(flag, registry)));
         let (name, mut script) = (command.get_name().to_owned(), Vec::new());
         clap_complete::generate(self.shell, &mut command, name, &mut script);
-        console.write(&script)
+        // In its script for bash, clap_complete 4.6 spells the hyphen of the name in two ways.
+        let script = String::from_utf8_lossy(&script).replace("topk__subcmd__ids", "topk__ids");
+        console.write(script.as_bytes())
     }
+}
+
+/// Gives a flag that takes a component's name the names to choose from.
+fn with_names(flag: Arg, registry: &Registry) -> Arg {
+    let kind = match flag.get_id().as_str() {
+        "imputer" => ComponentKind::Imputer,
+        "index" => ComponentKind::Index,
+        "pruners" => ComponentKind::Pruner,
+        "synopsis" => ComponentKind::Synopsis,
+        "method" => ComponentKind::Method,
+        _ => return flag,
+    };
+    // clap takes only names that last, and the process is about to end.
+    let names = registry.list(kind).into_iter().map(|(name, _)| &*name.to_owned().leak());
+    flag.value_parser(PossibleValuesParser::new(names))
 }
 
 #[derive(Args)]
@@ -32,13 +58,22 @@ pub(crate) struct Man {
 
 impl Man {
     pub(crate) fn execute(self, command: Command) -> Result<(), Stop> {
-        let written = fs::create_dir_all(&self.out)
-            .and_then(|()| clap_mangen::generate_to(command, &self.out));
+        let mut command = command.disable_help_subcommand(true);
+        command.build();
+        let written = fs::create_dir_all(&self.out).and_then(|()| self.write_pages(&command));
         Ok(written.map_err(|cause| {
-            Error::data(
-                self.out.display(),
-                format_args!("cannot write there: {cause}; give --out another folder"),
-            )
+            let problem = format_args!("cannot write there: {cause}; give --out another folder");
+            Error::data(self.out.display(), problem)
         })?)
+    }
+
+    fn write_pages(&self, command: &Command) -> io::Result<()> {
+        let page = clap_mangen::Man::new(command.clone())
+            .source(concat!("topk-ids ", env!("CARGO_PKG_VERSION")));
+        let mut roff = Vec::new();
+        page.render(&mut roff)?;
+        let roff = String::from_utf8_lossy(&roff).replace(".SH EXTRA\nExample:\n", ".SH EXAMPLE\n");
+        fs::write(self.out.join(page.get_filename()), roff)?;
+        command.get_subcommands().try_for_each(|below| self.write_pages(below))
     }
 }

@@ -16,8 +16,12 @@ pub(crate) fn in_long_help_if_grouped(flag: Arg) -> Arg {
     flag.hide_short_help(is_grouped)
 }
 
-pub(crate) fn hidden_if_run_only(flag: Arg) -> Arg {
-    if RUN_ONLY.contains(&flag.get_id().as_str()) { flag.hide(true) } else { flag }
+/// Hides the flags that only `run` acts on, and some `more`.
+pub(crate) fn without(more: &'static [&str]) -> impl Fn(Arg) -> Arg {
+    |flag| {
+        let is_idle = RUN_ONLY.iter().chain(more.iter()).any(|id| flag.get_id() == id);
+        if is_idle { flag.hide(true) } else { flag }
+    }
 }
 
 /// The `flags` over the `config`, without what only `run` acts on. A config is shared with `run`, so only

@@ -1,13 +1,11 @@
 //! The settings that are one of a few words.
 
-use serde::{Deserialize, Serialize};
 use topk_ids_model::spelled;
 
 /// How ranked columns are brought to a common unit before they are weighted.
 ///
 /// A scale is fitted on the repository. A column that is constant there is left unscaled.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Scale {
     /// Columns keep their own units.
@@ -20,8 +18,7 @@ pub enum Scale {
 }
 
 /// How a row's weighted columns make its score.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Combine {
     /// They are added up.
@@ -32,8 +29,7 @@ pub enum Combine {
 }
 
 /// How the ranked rows that a key has in the window make the key's score.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum KeyScore {
     /// The score of the latest.

@@ -177,7 +177,7 @@ impl Engine {
             groups: self.groups.len() as u64,
             sources_forgotten: self.scoring.sources.forgotten,
             pruned: pruners.zip(pruned).collect(),
-            imputer: self.scoring.imputer.measures().into_iter().collect(),
+            imputer_measures: self.scoring.imputer.measures().into_iter().collect(),
         }
     }
 }

@@ -44,7 +44,7 @@ pub struct Explanation {
     /// How many of them are above it in every possible world.
     pub surely_above: usize,
     /// How many of them are expected above it.
-    pub expected_above: f64,
+    pub expected_rank: f64,
 }
 
 /// The part that one ranked cell plays in a score.
@@ -120,7 +120,7 @@ impl Engine {
         let scores = inquest.scores_of(entrant);
         let mut rivalry = Rivalry::new(query, inquest.view.row(entrant).number, &scores);
         let rivals = inquest.rivals_of(entrant, entrants, &scores, &mut rivalry);
-        let expected_above: f64 = rivals.iter().map(|rival| rival.p_above).sum();
+        let expected_rank: f64 = rivals.iter().map(|rival| rival.p_above).sum();
         Ok(Explanation {
             is_answer,
             p: rivalry.top_k_probability(),
@@ -133,7 +133,7 @@ impl Engine {
             scores,
             rivals,
             surely_above: rivalry.surely_above(),
-            expected_above: decimal::round_computed(expected_above, expected_above),
+            expected_rank: decimal::round_computed(expected_rank, expected_rank),
         })
     }
 
@@ -150,12 +150,15 @@ impl Engine {
                 None => {}
             }
         }
-        let Shape { window, per_key, .. } = self.groups.shape;
+        let Shape { window, per_key, .. } = self.groups.blueprint.shape;
         let is_plain = per_key.is_none() && self.timeline.is_none() && self.groups.len() == 0;
         let size = window.and_then(Extent::rows).filter(|_| is_plain);
         let left = size.map(|size| row.saturating_add(size));
         // Under a budget it may have gone at any time before that.
-        Err(Error::Expired { row, left: left.filter(|_| self.groups.allowance.is_none()) })
+        Err(Error::Expired {
+            row,
+            left: left.filter(|_| self.groups.blueprint.allowance.is_none()),
+        })
     }
 }
 

@@ -155,8 +155,7 @@ impl Engine {
     #[inline]
     pub(crate) fn find_changes(&mut self, id: GroupId) -> Result<bool, Error> {
         let (t, ranking) = (self.t(), &mut self.groups.get_mut(id).ranking);
-        (ranking.find_changes(&self.scoring, self.query.semantics.assigns_ranks()))
-            .map_err(|reason| Error::Unanswerable { t, reason })
+        (ranking.find_changes(&self.scoring)).map_err(|reason| Error::Unanswerable { t, reason })
     }
 
     #[inline]

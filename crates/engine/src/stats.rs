@@ -39,7 +39,7 @@ pub struct Stats {
     /// The rows that each pruner ruled out, by its name.
     pub pruned: BTreeMap<String, u64>,
     /// What the imputer [measures](crate::component::Imputer::measures) of its own work.
-    pub imputer: BTreeMap<&'static str, f64>,
+    pub imputer_measures: BTreeMap<&'static str, f64>,
 }
 
 /// The counters of arrivals.

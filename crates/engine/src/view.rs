@@ -178,7 +178,8 @@ fn describe(block: &Block, max_instances: usize, imputed: &mut Vec<ImputedCell>)
                 summary(&block.marginal(column).expect("it has an outcome").reduce(max_instances))
             }
         };
-        imputed.push(ImputedCell { column, range, mean, holes: 1 });
+        let [low, high] = [range.low, range.high].map(|end| decimal::round(end, end.abs()));
+        imputed.push(ImputedCell { column, range: Interval::new(low, high), mean, holes: 1 });
     }
 }
 

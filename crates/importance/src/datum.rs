@@ -19,7 +19,7 @@ pub trait Datum {
     }
 
     /// The number in one of its columns, if it has one there.
-    fn number(&self, _column: &str) -> Option<f64> {
+    fn cell(&self, _column: &str) -> Option<f64> {
         None
     }
 

@@ -25,7 +25,7 @@ impl Priority {
                 Metric::Frequency(_) | Metric::Likely => 0,
                 Metric::Recency(_) => NEVER,
                 Metric::Relevance => datum.is_relevant().into(),
-                Metric::Trust(column) => level_of(datum.number(column)?)?,
+                Metric::Trust(column) => level_of(datum.cell(column)?)?,
                 Metric::Origin(origins) => {
                     let place = origins.iter().position(|origin| datum.is_from(origin));
                     -(place.unwrap_or(origins.len()) as i128)

@@ -3,13 +3,12 @@
 use std::fmt;
 
 use clap::ValueEnum;
-use serde::{Deserialize, Serialize, Serializer};
+use serde::{Serialize, Serializer};
 use topk_ids_logic::{History, Value};
 use topk_ids_provenance::{Annotation, How, Semiring, Why};
 
 /// Which semiring.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub enum Provenance {
     /// Each interval once
     Intervals,

@@ -1,10 +1,7 @@
-use serde::{Deserialize, Serialize};
-
 use crate::{Semantics, Standing, spelled};
 
 /// What makes one row better than another.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Rank {
     /// `score`: a higher weighted sum of its cells.

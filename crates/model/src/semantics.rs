@@ -1,13 +1,10 @@
-use serde::{Deserialize, Serialize};
-
-use crate::{UnknownChoice, spelled};
+use crate::spelled;
 
 /// How one answer is drawn from the rankings of all possible worlds.
 ///
 /// Where computed values are within [`Query::TOLERANCE`](crate::Query::TOLERANCE) of the best that
 /// remains, the newest row is chosen.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(try_from = "String", into = "String")]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Semantics {
     /// `pt-k`: the rows whose probability of being among the `k` highest exceeds `alpha`.
@@ -43,20 +40,6 @@ spelled!(
     UTopk = "u-topk",
     UKRanks = "u-kranks"
 );
-
-impl TryFrom<String> for Semantics {
-    type Error = UnknownChoice;
-
-    fn try_from(text: String) -> Result<Self, UnknownChoice> {
-        text.parse()
-    }
-}
-
-impl From<Semantics> for String {
-    fn from(semantics: Semantics) -> Self {
-        semantics.to_string()
-    }
-}
 
 /// The figure for which a [`Semantics`] chose a row.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -15,7 +15,7 @@ impl UnknownChoice {
     }
 }
 
-/// Implements `Display` and `FromStr` for an enum, given the word for each variant.
+/// Implements `Display`, `FromStr` and serde's traits for an enum, given the word for each variant.
 #[macro_export]
 macro_rules! spelled {
     ($choice:ty, $($variant:ident = $word:literal),+) => {
@@ -33,6 +33,19 @@ macro_rules! spelled {
                     $($word => Ok(Self::$variant),)+
                     _ => Err($crate::UnknownChoice::new(text, &[$($word),+])),
                 }
+            }
+        }
+
+        impl serde::Serialize for $choice {
+            fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                serializer.collect_str(self)
+            }
+        }
+
+        impl<'de> serde::Deserialize<'de> for $choice {
+            fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                let word: String = serde::Deserialize::deserialize(deserializer)?;
+                word.parse().map_err(serde::de::Error::custom)
             }
         }
     };

@@ -48,7 +48,7 @@ struct Ranked<'a> {
     scores: Vec<[f64; 2]>,
     possibly_above: usize,
     surely_above: usize,
-    expected_above: f64,
+    expected_rank: f64,
     rivals: Vec<Rival<'a>>,
 }
 
@@ -71,7 +71,7 @@ struct Cell<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     values: Option<Vec<[f64; 2]>>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    why: Option<&'a [String]>,
+    imputation: Option<&'a [String]>,
 }
 
 #[derive(Serialize)]
@@ -131,7 +131,7 @@ fn ranked<'a>(report: &Report<'a>, why: &'a Explanation) -> Ranked<'a> {
         scores: pairs(&why.scores),
         possibly_above: why.rivals.len(),
         surely_above: why.surely_above,
-        expected_above: why.expected_above,
+        expected_rank: why.expected_rank,
         rivals: rivals.collect(),
     }
 }
@@ -151,7 +151,7 @@ fn cell<'a>(why: &'a Explanation, at: usize, column: &'a str) -> Cell<'a> {
         value: observed.or(part.map(|part| part.mean)),
         adds: part.map(|part| part.adds),
         values: part.filter(|_| observed.is_none()).map(|part| pairs(&part.values)),
-        why: imputation,
+        imputation,
     }
 }
 

@@ -10,7 +10,7 @@ use topk_ids::{ComponentKind, Explanation, Registry};
 use topk_ids_io::{Error, Format, Job, Settings};
 
 use crate::console::{Console, Stop};
-use crate::shared_flags::{hidden_if_run_only, in_long_help_if_grouped, settings_of};
+use crate::shared_flags::{in_long_help_if_grouped, settings_of, without};
 
 /// The rows between two looks at the progress bar.
 const PROGRESS_ROWS: u64 = 1024;
@@ -18,7 +18,7 @@ const PROGRESS_ROWS: u64 = 1024;
 #[derive(Args)]
 #[command(
     mut_arg("format", |format| format.hide_possible_values(true).help("table, which is text to read (the default), or jsonl")),
-    mut_args = hidden_if_run_only,
+    mut_args = without(&["rank", "approximate"]),
     mut_args = in_long_help_if_grouped
 )]
 pub(crate) struct Explain {

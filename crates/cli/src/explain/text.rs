@@ -90,7 +90,7 @@ fn rivals(report: &Report<'_>, why: &Explanation) -> Vec<String> {
         "Its rivals: {} may be above it, {} surely and {} on average",
         rows(why.rivals.len()),
         HumanCount(why.surely_above as u64),
-        significant(why.expected_above, 4)
+        significant(why.expected_rank, 4)
     );
     let listed = &why.rivals[..why.rivals.len().min(report.rivals)];
     if listed.is_empty() {

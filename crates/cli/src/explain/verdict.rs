@@ -47,7 +47,7 @@ fn expected_rank(why: &Explanation, k: usize) -> String {
     let place = if k == 1 { "the lowest".to_owned() } else { format!("among the {k} lowest") };
     format!(
         "Its expected rank, the mean number of rows above it, is {}, which is {not}{place}.",
-        significant(why.expected_above, 6)
+        significant(why.expected_rank, 6)
     )
 }
 

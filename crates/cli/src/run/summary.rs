@@ -35,7 +35,7 @@ pub(super) fn lines(
     // Where most rows are unranked, that is why answers are short, and no flag here would help.
     let advice = lengths.advice(stats.rows).filter(|_| 2 * stats.rows_unranked <= stats.rows);
     let is_eager = job.settings().ranks_by_dominance();
-    let measure = |name| stats.imputer.get(name).map_or(0, |&figure| figure as u64);
+    let measure = |name| stats.imputer_measures.get(name).map_or(0, |&figure| figure as u64);
     let work = labelled([
         ("holes", holes(job, &stats)),
         ("bad input", job.tolerated().describe()),

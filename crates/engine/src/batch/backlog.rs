@@ -44,7 +44,6 @@ impl<'a> Backlog<'a> {
         &self,
         groups: &mut Groups,
         scoring: &Scoring,
-        assigns_ranks: bool,
         threads: usize,
     ) -> Vec<Outbox> {
         let places = by_group(self.rows.iter().zip(&self.stamps).map(|(row, (stamp, _))| {
@@ -62,7 +61,7 @@ impl<'a> Backlog<'a> {
                     let (row, (stamp, memo)) = (self.rows[place], &self.stamps[place]);
                     let memo = &self.memos[memo.clone()];
                     ranking.admit(&Admission { row, stamp: *stamp, memo }, scoring);
-                    let found = ranking.find_changes(scoring, assigns_ranks);
+                    let found = ranking.find_changes(scoring);
                     outbox.note(stamp.number, group, ranking, found);
                 }
             }

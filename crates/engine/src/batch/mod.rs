@@ -126,16 +126,11 @@ impl Engine {
         rows: &[Row<'_>],
         on_changes: &mut OnChanges<'_>,
     ) -> Result<(), Error> {
-        let Self { intake, scoring, groups, threads, query, .. } = self;
+        let Self { intake, scoring, groups, threads, .. } = self;
         groups.release_idle();
         let mut outboxes = Vec::new();
         let mut rank = |backlog: Backlog<'_>, scoring: &Scoring| {
-            outboxes.extend(backlog.rank(
-                groups,
-                scoring,
-                query.semantics.assigns_ranks(),
-                *threads,
-            ));
+            outboxes.extend(backlog.rank(groups, scoring, *threads));
             backlog.rejection
         };
         let rejection = if self.overlaps && rows.len() > OVERLAPPING_ROWS {

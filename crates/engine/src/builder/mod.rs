@@ -1,6 +1,7 @@
 mod approximate;
 mod budget;
 mod build;
+mod checks;
 mod dominance;
 mod fingerprint;
 mod windows;

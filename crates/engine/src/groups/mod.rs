@@ -1,3 +1,4 @@
+mod expiry;
 mod saved;
 #[cfg(test)]
 mod tests;
@@ -9,12 +10,11 @@ use rustc_hash::FxHashMap;
 use topk_ids_window::Expiries;
 
 pub(crate) use self::saved::SavedGroups;
-use crate::admission::{Admission, HeldRow};
-use crate::ranking::{Allowance, Ranking, Shape};
-use crate::registry::SynopsisMaker;
+use crate::Time;
+use crate::admission::Admission;
+use crate::ranking::{Blueprint, Ranking};
 use crate::stats::Work;
 use crate::view::Scoring;
-use crate::{Extent, Time};
 
 /// The place of a group among all. It is reused once the group is released.
 pub(crate) type GroupId = usize;
@@ -42,15 +42,18 @@ pub(crate) struct Group {
     alarm: Option<Time>,
 }
 
+impl Group {
+    fn new(name: Option<Arc<str>>, blueprint: &Blueprint) -> Box<Self> {
+        Box::new(Self { name, ranking: Ranking::new(blueprint), is_live: false, alarm: None })
+    }
+}
+
 /// A ranking for each group, and which of them have a report due.
 pub(crate) struct Groups {
     groups: Vec<Option<Box<Group>>>,
     ids: FxHashMap<Arc<str>, GroupId>,
     free: Vec<GroupId>,
-    width: usize,
-    pub(crate) shape: Shape,
-    pub(crate) allowance: Option<Allowance>,
-    maker: SynopsisMaker,
+    pub(crate) blueprint: Blueprint,
     pub(crate) cadence: Cadence,
     /// When to look at a named group again, since one of its rows grows too old then.
     wake_ups: Expiries<Time, GroupId>,
@@ -68,28 +71,14 @@ pub(crate) struct Groups {
 }
 
 impl Groups {
-    pub(crate) fn new(
-        width: usize,
-        shape: Shape,
-        allowance: Option<Allowance>,
-        maker: SynopsisMaker,
-        cadence: Cadence,
-    ) -> Self {
-        let ranking = Ranking::new(width, shape, allowance.as_ref(), maker.make());
+    pub(crate) fn new(blueprint: Blueprint, cadence: Cadence) -> Self {
+        let ungrouped = Group::new(None, &blueprint);
         Self {
-            past_pruned: vec![0; ranking.pruned().len()],
-            groups: vec![Some(Box::new(Group {
-                name: None,
-                ranking,
-                is_live: false,
-                alarm: None,
-            }))],
+            past_pruned: vec![0; ungrouped.ranking.pruned().len()],
+            groups: vec![Some(ungrouped)],
             ids: FxHashMap::default(),
             free: Vec::new(),
-            width,
-            shape,
-            allowance,
-            maker,
+            blueprint,
             cadence,
             wake_ups: Expiries::default(),
             woken: Vec::new(),
@@ -160,34 +149,8 @@ impl Groups {
     #[inline(never)]
     pub(crate) fn enrol(&mut self, name: &str, time: Time) -> GroupId {
         let id = self.find(name).unwrap_or_else(|| self.open(name));
-        if let Some(Extent::Time(length)) = self.shape.window {
-            match self.allowance {
-                None => self.wake_ups.push(time + length, id),
-                Some(_) => self.set_alarm(id, time + length),
-            }
-        }
+        self.wake_for_expiry(id, time);
         id
-    }
-
-    /// Makes sure that a group under a budget is woken by this `time`.
-    fn set_alarm(&mut self, id: GroupId, time: Time) {
-        let alarm = &mut self.get_mut(id).alarm;
-        if alarm.is_none_or(|alarm| time < alarm) {
-            *alarm = Some(time);
-            self.wake_ups.push(time, id);
-        }
-    }
-
-    /// Sets the alarm of a group, if it has gone off by `now`, for the oldest row that is left.
-    fn renew_alarm(&mut self, id: GroupId, now: Time) {
-        let Some(Group { ranking, alarm, .. }) = self.groups[id].as_deref_mut() else { return };
-        if alarm.take_if(|alarm| *alarm <= now).is_some()
-            && let Some(&oldest) = ranking.window.oldest()
-            && let Some(Extent::Time(length)) = self.shape.window
-        {
-            let time = ranking.store.head(oldest).time;
-            self.set_alarm(id, time + length);
-        }
     }
 
     #[cold]
@@ -199,65 +162,8 @@ impl Groups {
         });
         let name: Arc<str> = name.into();
         self.ids.insert(Arc::clone(&name), id);
-        let ranking =
-            Ranking::new(self.width, self.shape, self.allowance.as_ref(), self.maker.make());
-        self.groups[id] =
-            Some(Box::new(Group { name: Some(name), ranking, is_live: false, alarm: None }));
+        self.groups[id] = Some(Group::new(Some(name), &self.blueprint));
         id
-    }
-
-    /// Removes the rows that are too old at the time `now`. Copies of them go to `kept`, if it is given.
-    #[inline(always)]
-    pub(crate) fn advance(
-        &mut self,
-        now: Time,
-        scoring: &Scoring,
-        mut kept: Option<&mut Vec<HeldRow>>,
-    ) {
-        self.advance_one(UNGROUPED, now, scoring, kept.as_deref_mut());
-        if let Some(first) = self.wake_ups.pop(now) {
-            self.wake(first, now, scoring, kept);
-        }
-    }
-
-    /// Advances the `first` group whose wake-up has come, and all others.
-    fn wake(
-        &mut self,
-        first: GroupId,
-        now: Time,
-        scoring: &Scoring,
-        mut kept: Option<&mut Vec<HeldRow>>,
-    ) {
-        let mut woken = std::mem::take(&mut self.woken);
-        woken.push(first);
-        woken.extend(std::iter::from_fn(|| self.wake_ups.pop(now)));
-        // The order of reports must not depend on how the wake-ups were queued.
-        woken.sort_unstable_by_key(|&id| self.groups[id].as_ref().map(|group| &group.name));
-        for id in woken.drain(..) {
-            self.advance_one(id, now, scoring, kept.as_deref_mut());
-            self.renew_alarm(id, now);
-        }
-        self.woken = woken;
-    }
-
-    #[inline(always)]
-    fn advance_one(
-        &mut self,
-        id: GroupId,
-        now: Time,
-        scoring: &Scoring,
-        mut kept: Option<&mut Vec<HeldRow>>,
-    ) {
-        let Some(Group { name, ranking, .. }) = self.groups[id].as_deref_mut() else { return };
-        let any_left = ranking.advance(now, scoring, |store, slot| {
-            if let Some(kept) = &mut kept {
-                let left = store.admission(slot);
-                kept.push(Admission { row: left.row.group(name.as_deref()), ..left }.hold());
-            }
-        });
-        if any_left && self.cadence == Cadence::EachRow {
-            self.make_due(id);
-        }
     }
 
     #[inline(always)]

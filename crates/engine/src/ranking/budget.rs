@@ -172,7 +172,7 @@ impl Datum for Arrived<'_> {
         head.role == Role::Ranked && self.allowance.query.counts(head.live.bounds.high)
     }
 
-    fn number(&self, column: &str) -> Option<f64> {
+    fn cell(&self, column: &str) -> Option<f64> {
         let column = self.allowance.schema.find(column).ok()?;
         let given = || self.store.extras(self.slot).uncertain.iter().find(|it| it.0 == column);
         let cell = Some(self.store.cells(self.slot)[column]).filter(|cell| !cell.is_nan());

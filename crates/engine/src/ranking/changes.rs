@@ -13,34 +13,30 @@ use crate::view::Scoring;
 impl Ranking {
     /// [Reports](Self::report) if anything may have changed, and returns whether anything has.
     #[inline]
-    pub(crate) fn find_changes(
-        &mut self,
-        scoring: &Scoring,
-        assigns_ranks: bool,
-    ) -> Result<bool, ComponentError> {
+    pub(crate) fn find_changes(&mut self, scoring: &Scoring) -> Result<bool, ComponentError> {
         if self.keys.is_some() {
             self.renew_keys(scoring);
         }
         if !self.unreported {
             return Ok(false);
         }
-        self.report(scoring, assigns_ranks)?;
+        self.report(scoring)?;
         Ok(!(self.left.is_empty() && self.listed.is_empty()))
     }
 
     /// Lists the rows that have entered the answer since the last report, best first, and those that
-    /// have left it, oldest first. If the semantics `assigns_ranks`, a row whose ranks changed does both.
-    fn report(&mut self, scoring: &Scoring, assigns_ranks: bool) -> Result<(), ComponentError> {
+    /// have left it, oldest first. If the semantics assigns ranks, a row whose ranks changed does both.
+    fn report(&mut self, scoring: &Scoring) -> Result<(), ComponentError> {
         // A row that changes its rank enters again, with its probability.
-        self.list(scoring, if assigns_ranks { Wanted::Answer } else { Wanted::Members })?;
+        self.list(scoring, if self.assigns_ranks { Wanted::Answer } else { Wanted::Members })?;
         if self.keys.is_some() {
-            self.list_copies_of_keys(assigns_ranks);
+            self.list_copies_of_keys();
         }
         let store = &mut self.store;
         self.left.clear();
         std::mem::swap(&mut self.left, &mut self.reported);
         self.reported.extend(self.listed.iter().map(|answer| answer.slot));
-        if assigns_ranks {
+        if self.assigns_ranks {
             self.left.iter().for_each(|&slot| store.head_mut(slot).reported = false);
             let moved = moved(&self.left, &self.reported);
             self.listed.retain(|answer| moved.contains(&answer.slot));
@@ -68,12 +64,12 @@ impl Ranking {
 
     /// A key's slot changes with every row. So a key is reported by a copy that is made when it enters,
     /// and it leaves as that copy, however its rows have come and gone since.
-    fn list_copies_of_keys(&mut self, assigns_ranks: bool) {
+    fn list_copies_of_keys(&mut self) {
         let store = &mut self.store;
         let key_of = |slot: Slot| store.head(slot).key;
         let mut copies: FxHashMap<_, _> =
             self.reported.iter().map(|&slot| (key_of(slot), slot)).collect();
-        if assigns_ranks {
+        if self.assigns_ranks {
             let before: Vec<_> = self.reported.iter().map(|&slot| key_of(slot).index()).collect();
             let after: Vec<_> =
                 self.listed.iter().map(|answer| key_of(answer.slot).index()).collect();

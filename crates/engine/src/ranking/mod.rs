@@ -14,12 +14,22 @@ pub(crate) use self::saved::SavedRanking;
 use crate::admission::Admission;
 use crate::keys::{Member, RankedKeys, Renewal};
 use crate::order::best_first;
+use crate::registry::SynopsisMaker;
 use crate::stats::Work;
 use crate::store::{Head, Role, Store};
 use crate::view::{Inquiry, Scoring, View};
 use crate::{Extent, KeyScore, Time};
 
-/// What all rankings of an engine have in common.
+/// What the rankings of an engine are made from.
+pub(crate) struct Blueprint {
+    pub(crate) width: usize,
+    pub(crate) shape: Shape,
+    pub(crate) allowance: Option<Allowance>,
+    pub(crate) maker: SynopsisMaker,
+    pub(crate) assigns_ranks: bool,
+}
+
+/// What a window holds, and what is ranked in it.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Shape {
     pub(crate) window: Option<Extent>,
@@ -40,6 +50,8 @@ enum Wanted {
 pub(crate) struct Ranking {
     pub(crate) window: Window<Slot>,
     synopsis: Box<dyn WindowSynopsis>,
+    /// Whether the same rows in another order are another answer.
+    assigns_ranks: bool,
     pub(crate) store: Store,
     pub(crate) keys: Option<Box<RankedKeys>>,
     budget: Option<Box<Budget>>,
@@ -60,12 +72,9 @@ pub(crate) struct Ranking {
 }
 
 impl Ranking {
-    pub(crate) fn new(
-        width: usize,
-        shape: Shape,
-        allowance: Option<&Allowance>,
-        synopsis: Box<dyn WindowSynopsis>,
-    ) -> Self {
+    pub(crate) fn new(blueprint: &Blueprint) -> Self {
+        let Blueprint { width, shape, assigns_ranks, .. } = *blueprint;
+        let allowance = blueprint.allowance.as_ref();
         let window = match allowance {
             Some(_) => Window::leaky(shape.window),
             None => Window::new(shape.window, shape.per_key),
@@ -73,7 +82,8 @@ impl Ranking {
         Self {
             budget: allowance.map(|allowance| Box::new(Budget::new(allowance, window.stay()))),
             window,
-            synopsis,
+            synopsis: blueprint.maker.make(),
+            assigns_ranks,
             store: Store::new(width),
             keys: shape.rank_keys.map(|score| Box::new(RankedKeys::new(score))),
             ranked: 0,

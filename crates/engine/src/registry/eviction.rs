@@ -16,13 +16,13 @@ impl Registry {
     /// use topk_ids::{Engine, Registry};
     ///
     /// let highest = |row: &dyn Datum| row.score().unwrap_or(f64::NAN);
-    /// let registry = Registry::new().importance("highest", "keeps the highest", move |_| Ok(highest));
+    /// let registry = Registry::new().eviction("highest", "keeps the highest", move |_| Ok(highest));
     /// let mut engine = Engine::builder(["a"]).registry(registry).budget(1).evict("highest").build()?;
     /// engine.push_batch([[1.0], [3.0], [2.0]].iter(), |_| {})?;
     /// assert_eq!(engine.answer()?.map(|answer| answer.score).collect::<Vec<_>>(), [3.0]);
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
-    pub fn importance<T: Importance + 'static>(
+    pub fn eviction<T: Importance + 'static>(
         mut self,
         name: &str,
         about: &str,
@@ -32,7 +32,7 @@ impl Registry {
         self
     }
 
-    /// Reads a policy, in which the metrics that were [added](Self::importance) may be named.
+    /// Reads a policy, in which the metrics that were [added](Self::eviction) may be named.
     ///
     /// # Errors
     /// If it is malformed, a name is unknown, or a metric refuses its options.

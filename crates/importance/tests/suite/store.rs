@@ -36,7 +36,7 @@ impl Datum for Fact {
         self.is_relevant
     }
 
-    fn number(&self, column: &str) -> Option<f64> {
+    fn cell(&self, column: &str) -> Option<f64> {
         self.trust.filter(|_| column == "q")
     }
 

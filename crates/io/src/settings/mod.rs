@@ -3,6 +3,7 @@ mod engine;
 mod in_effect;
 mod narrowing;
 mod reading;
+mod word;
 
 use std::num::{NonZeroU64, NonZeroUsize};
 use std::path::PathBuf;
@@ -22,8 +23,7 @@ pub const NO_IMPUTER: &str = "none";
 pub(crate) const NO_PRUNERS: &str = "none";
 
 /// What to print.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub enum Emit {
     /// The rows that leave and enter the answer
     Changes,
@@ -36,8 +36,7 @@ pub enum Emit {
 }
 
 /// How to print it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub enum Format {
     /// Aligned columns, to read
     Table,
@@ -67,7 +66,7 @@ pub struct Settings {
     #[arg(long, value_name = "COL")]
     pub key: Option<String>,
 
-    /// Under pt-k, report rows whose probability of being on top exceeds P [default: 0.5]
+    /// Report rows whose probability of being on top exceeds P; only for the default --semantics [default: 0.5]
     #[arg(long, value_name = "P", allow_negative_numbers = true)]
     pub alpha: Option<f64>,
 
@@ -219,7 +218,7 @@ pub struct Settings {
     pub max_instances: Option<usize>,
 
     /// Tell when a formula over the answer starts and stops to hold: 'hot(K) :- [time 10m] always top(K)'
-    #[arg(long, value_name = "RULES", help_heading = "Output")]
+    #[arg(long, value_name = "FORMULA", help_heading = "Output")]
     pub alert: Vec<String>,
 
     /// Give each alert that starts the intervals of the rows whose answers it derives from

@@ -1,14 +1,12 @@
 //! The values of the flags that say how to read a file.
 
 use clap::ValueEnum;
-use serde::{Deserialize, Serialize};
 
 /// For `--long`: read the table as it stands.
 pub(crate) const NOT_LONG: &str = "none";
 
 /// What to do about a cell, a time or a line that cannot be read.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
 pub enum OnError {
     /// Stop, and name the place
     #[default]
@@ -20,8 +18,7 @@ pub enum OnError {
 }
 
 /// The decimal mark. The other of the two separates thousands.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub enum Decimal {
     /// 1,234.5
     Point,

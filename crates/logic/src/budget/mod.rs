@@ -207,7 +207,7 @@ impl Datum for Arrived<'_> {
         self.demand.is_relevant(self.fact)
     }
 
-    fn number(&self, column: &str) -> Option<f64> {
+    fn cell(&self, column: &str) -> Option<f64> {
         match self.fact.arguments.get(column.parse::<usize>().ok()?.checked_sub(1)?)? {
             Value::Integer(number) => Some(*number as f64),
             Value::Decimal(number) => Some(*number),

@@ -1,0 +1,131 @@
+//! Refusing settings that are out of range, and looking up the columns that they name.
+
+use topk_ids_impute::Dependency;
+use topk_ids_model::{MAX_MAGNITUDE, Repository, Rule, Semantics};
+
+use super::EngineBuilder;
+use crate::BuildError;
+use crate::scorer::Weight;
+
+impl EngineBuilder {
+    pub(super) fn check_settings(&self) -> Result<(), BuildError> {
+        self.check_dominance()?;
+        if self.query.k == 0 {
+            return Err(BuildError::setting("k", "at least 1", 0));
+        }
+        if self.max_instances > Self::MAX_INSTANCES {
+            return Err(BuildError::setting(
+                "max_instances",
+                "at most 1000000",
+                self.max_instances,
+            ));
+        }
+        if let Some(rules) = self.rules.as_ref().filter(|rules| rules.len() > Self::MAX_RULES) {
+            return Err(BuildError::setting("rules", "at most 10000", rules.len()));
+        }
+        if self.is_alpha_set && self.query.semantics != Semantics::PtK {
+            return Err(BuildError::OnlyForPtK {
+                setting: "alpha",
+                semantics: self.query.semantics,
+                reason: "that lists k rows, however probable they are",
+            });
+        }
+        if !(0.0..1.0).contains(&self.query.alpha) {
+            return Err(BuildError::setting("alpha", "at least 0 and below 1", self.query.alpha));
+        }
+        if self.threads == 0 {
+            return Err(BuildError::setting("threads", "at least 1", 0));
+        }
+        if self.max_instances == 0 {
+            return Err(BuildError::setting("max_instances", "at least 1", 0));
+        }
+        if let Some(least) = self.query.min_score {
+            if !least.is_finite() {
+                return Err(BuildError::setting("min_score", "a finite number", least));
+            }
+            if matches!(self.query.semantics, Semantics::ExpectedRank | Semantics::UTopk) {
+                let problem = "cannot be used with expected-rank or u-topk, which give every row a place in every world; use pt-k, pk-topk or u-kranks";
+                return Err(BuildError::Combination { setting: "min_score", problem });
+            }
+        }
+        self.windows.check()
+    }
+
+    pub(super) fn weight_of_each_column(&self) -> Result<Vec<Weight>, BuildError> {
+        let plain = |factor| Weight { factor, is_absolute: false };
+        let unnamed = self.weights.is_none().then_some(plain(1.0));
+        let mut weights = vec![unnamed; self.schema.width()];
+        for (name, weight) in self.weights.iter().flatten() {
+            let (column, is_absolute) =
+                self.schema.find_term(name).map_err(BuildError::WeightColumn)?;
+            if !(-MAX_MAGNITUDE..=MAX_MAGNITUDE).contains(weight) {
+                return Err(BuildError::setting(
+                    "weights",
+                    "within ±1e100",
+                    format!("{name}={weight:e}"),
+                ));
+            }
+            if weights[column].replace(Weight { factor: *weight, is_absolute }).is_some() {
+                return Err(BuildError::setting(
+                    "weights",
+                    "one for each column",
+                    format!("two for {name:?}"),
+                ));
+            }
+        }
+        let weights: Vec<_> =
+            weights.into_iter().map(|weight| weight.unwrap_or(plain(0.0))).collect();
+        if weights.iter().all(|weight| weight.factor == 0.0) {
+            return Err(BuildError::setting(
+                "weights",
+                "other than 0 for some column",
+                "0 for all",
+            ));
+        }
+        Ok(weights)
+    }
+
+    pub(super) fn dependencies(&self) -> Result<Option<Vec<Dependency>>, BuildError> {
+        let look_up = |rule: &Rule| {
+            self.dependency(rule).map_err(|reason| BuildError::Rule {
+                rule: rule.to_string(),
+                line: rule.line,
+                reason,
+            })
+        };
+        self.rules.as_ref().map(|rules| rules.iter().map(look_up).collect()).transpose()
+    }
+
+    fn dependency(&self, rule: &Rule) -> Result<Dependency, String> {
+        let mut terms: Vec<(usize, f64)> = Vec::new();
+        for term in rule.terms() {
+            let column = self.schema.find(&term.column).map_err(|unknown| unknown.to_string())?;
+            if terms.iter().any(|earlier| earlier.0 == column) {
+                return Err(format!("it names {:?} twice; name each column once", term.column));
+            }
+            if !(0.0..=MAX_MAGNITUDE).contains(&term.distance) {
+                return Err("a distance must be a finite number, 0 or more".into());
+            }
+            terms.push((column, term.distance));
+        }
+        match terms.pop() {
+            Some((dependent, _)) if !terms.is_empty() => Ok(Dependency::new(terms, dependent)),
+            _ => Err("it has no determinant; give at least one".into()),
+        }
+    }
+
+    pub(super) fn check_repository(&self, repository: &Repository) -> Result<(), BuildError> {
+        let (width, columns) = (repository.width(), self.schema.width());
+        let too_large = |row: &[f64]| row.iter().any(|cell| cell.abs() > MAX_MAGNITUDE);
+        let problem = if repository.is_empty() {
+            "has no rows; give one that has".to_owned()
+        } else if width != columns {
+            format!("has {width} cells a row for {columns} columns; give it the stream's columns")
+        } else if let Some(row) = repository.rows().position(too_large) {
+            format!("holds a value beyond ±{MAX_MAGNITUDE:e} in row {}; make it MISSING", row + 1)
+        } else {
+            return Ok(());
+        };
+        Err(BuildError::Repository(problem))
+    }
+}
