@@ -50,7 +50,8 @@ fn completions_and_man_pages_know_the_flags() {
     }
     folder.run("man --out man1").ok();
     assert!(folder.read("man1/topk-ids.1").contains(r"topk\-ids\-run(1)"));
-    assert!(folder.read("man1/topk-ids-run.1").contains(r"\-\-max\-gap"));
+    assert!(folder.read("man1/topk-ids-run.1").contains("Fill a hole only within N rows"));
+    assert!(!folder.path().join("man1/topk-ids-sweep-measure.1").exists());
     assert!(folder.read("man1/topk-ids-rules-check.1").contains(".SH EXAMPLE"));
     folder.run("man --out taken").fails(1, &["taken", "another folder"]);
 }

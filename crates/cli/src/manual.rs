@@ -41,6 +41,7 @@ fn with_names(flag: Arg, registry: &Registry) -> Arg {
         "index" => ComponentKind::Index,
         "pruners" => ComponentKind::Pruner,
         "synopsis" => ComponentKind::Synopsis,
+        "evict" => ComponentKind::Eviction,
         "method" => ComponentKind::Method,
         _ => return flag,
     };
@@ -58,7 +59,9 @@ pub(crate) struct Man {
 
 impl Man {
     pub(crate) fn execute(self, command: Command) -> Result<(), Stop> {
-        let mut command = command.disable_help_subcommand(true);
+        // A page would describe only the flags that `-h` shows.
+        let in_full = |below: Command| below.mut_args(|flag| flag.hide_short_help(false));
+        let mut command = command.mut_subcommands(in_full).disable_help_subcommand(true);
         command.build();
         let written = fs::create_dir_all(&self.out).and_then(|()| self.write_pages(&command));
         Ok(written.map_err(|cause| {
@@ -74,6 +77,9 @@ impl Man {
         page.render(&mut roff)?;
         let roff = String::from_utf8_lossy(&roff).replace(".SH EXTRA\nExample:\n", ".SH EXAMPLE\n");
         fs::write(self.out.join(page.get_filename()), roff)?;
-        command.get_subcommands().try_for_each(|below| self.write_pages(below))
+        command
+            .get_subcommands()
+            .filter(|below| !below.is_hide_set())
+            .try_for_each(|below| self.write_pages(below))
     }
 }

@@ -179,7 +179,12 @@ fn describe(block: &Block, max_instances: usize, imputed: &mut Vec<ImputedCell>)
             }
         };
         let [low, high] = [range.low, range.high].map(|end| decimal::round(end, end.abs()));
-        imputed.push(ImputedCell { column, range: Interval::new(low, high), mean, holes: 1 });
+        imputed.push(ImputedCell {
+            column,
+            range: Interval::new(low, high),
+            mean: mean.max(low).min(high),
+            holes: 1,
+        });
     }
 }
 

@@ -41,5 +41,7 @@ pub use error::{Error, OutOfOrder, Place};
 pub use fact::{Fact, FactLine, MAX_TIME};
 pub use monitor::{Monitor, Verdict};
 pub use program::{Definition, Input, MAX_DEPTH, MAX_VARIABLES, Program};
+pub use topk_ids_importance::{Policy, PolicyError};
+pub use topk_ids_provenance::{Annotation, How, Semiring, Why};
 pub use topk_ids_window::Time;
 pub use value::{Symbol, Value};

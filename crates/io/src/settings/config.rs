@@ -22,7 +22,7 @@ impl Settings {
         ron().from_str(text.trim_start_matches('\u{feff}')).map_err(|error| {
             let place = error.span.start;
             Error::usage(format_args!(
-                "{}, line {}, column {}: {}; --print-config writes a valid config",
+                "{}, line {}, column {}: {}; --print-config writes a valid config, with words and durations in quotes",
                 path.display(),
                 place.line,
                 place.col,
