@@ -68,10 +68,13 @@ fn the_summary_counts_the_columns_that_no_rule_determines() {
 
 #[test]
 fn an_imputed_range_is_rounded_as_a_score_is_and_holds_its_mean() {
-    let log = r#"{"a":[[0.30000000000000004,0.5],[1,0.5]],"b":[[5.827000141143799,1]]}"#;
-    let records =
-        crate::workdir().file("log.jsonl", log).run("run log.jsonl --format jsonl").ok().records();
-    let imputed = &records[0]["imputed"];
-    assert_eq!(imputed["a"]["low"], 0.3);
-    assert!(["mean", "low", "high"].iter().all(|figure| imputed["b"][figure] == 5.8270001411438));
+    let folder = crate::workdir()
+        .file("given.jsonl", r#"{"a":[[0.30000000000000004,0.5],[1,0.5]]}"#)
+        .file("hole.csv", "a,b\n1,5.827000141143799\n2,\n");
+    let given = folder.run("run given.jsonl --format jsonl").ok().records();
+    assert_eq!(given[0]["imputed"]["a"]["low"], 0.3);
+    let filled = folder.run("run hole.csv --imputer knn --format jsonl").ok().records();
+    for figure in ["mean", "low", "high"] {
+        assert_eq!(filled[1]["imputed"]["b"][figure], 5.8270001411438);
+    }
 }
