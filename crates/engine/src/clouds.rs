@@ -47,7 +47,7 @@ pub(crate) fn cloud(
                 limit(points.collect(), is_binned)
             }
             Block::Joint { columns, outcomes, .. } => limit(
-                outcomes.iter().map(|(values, p)| (offset(&columns, values), *p)).collect(),
+                outcomes.iter().map(|(values, p)| (offset(&columns, values), p)).collect(),
                 false,
             ),
         };

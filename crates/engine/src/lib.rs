@@ -74,7 +74,9 @@ pub use topk_ids_window::{Extent, Time, WallClock};
 pub mod component {
     pub use topk_ids_dominance::{ByDominance, Count, Dominating, Scored};
     pub use topk_ids_importance::{Datum, Importance};
-    pub use topk_ids_impute::{Block, Dependency, Forecast, Imputation, Imputer, IncompleteRow};
+    pub use topk_ids_impute::{
+        Block, Dependency, Forecast, Imputation, Imputer, IncompleteRow, Outcomes,
+    };
     pub use topk_ids_index::{Points, RepositoryIndex, Summary};
     pub use topk_ids_model::{Cloud, ComponentError, KeyId, Keys, Standing};
     pub use topk_ids_prune::{Contender, Pruner, Pruners, Rival};

@@ -1,12 +1,14 @@
 //! The rows of a window as its synopsis sees them: bounded now, imputed on demand.
 
+use std::sync::Arc;
+
 use topk_ids_impute::{Block, Forecast, Imputer, IncompleteRow};
 use topk_ids_model::{Cloud, Distribution, Interval, Keys, decimal};
 use topk_ids_synopsis::{LiveRow, LiveRows, Slot};
 
 use crate::ImputedCell;
 use crate::clouds::cloud;
-use crate::instances::instances;
+use crate::instances::{BlindPair, BlindPairs, instances};
 use crate::keys::RankedKeys;
 use crate::scorer::{Observed, Scorer};
 use crate::sources::Sources;
@@ -19,6 +21,7 @@ pub(crate) struct Scoring {
     pub(crate) scorer: Scorer,
     pub(crate) max_instances: usize,
     pub(crate) sources: Sources,
+    pub(crate) blind_pairs: BlindPairs,
 }
 
 impl Scoring {
@@ -30,6 +33,7 @@ impl Scoring {
             scorer: self.scorer.clone(),
             max_instances: self.max_instances,
             sources,
+            blind_pairs: self.blind_pairs.clone(),
         })
     }
 }
@@ -118,6 +122,14 @@ impl View<'_> {
         blocks
     }
 
+    fn blind_pair(&mut self, slot: Slot) -> Option<Arc<BlindPair>> {
+        let (cells, extras) = (self.store.cells(slot), self.store.extras(slot));
+        let observed = self.inquiry.observe(&self.scoring.scorer, cells);
+        let (unobserved, _) = self.inquiry.open(observed, &extras.uncertain);
+        let row = IncompleteRow::new(cells, unobserved.holes, self.store.head(slot).key);
+        self.scoring.blind_pair(&row.with_memo(&extras.memo))
+    }
+
     fn impute(&mut self, slot: Slot) -> Resolved {
         let Scoring { scorer, max_instances, .. } = self.scoring;
         let reduced = |block| match block {
@@ -127,7 +139,11 @@ impl View<'_> {
             joint => joint,
         };
         let blocks: Vec<_> = self.blocks(slot).into_iter().map(reduced).collect();
-        let instances = instances(scorer, self.store.cells(slot), &blocks, *max_instances);
+        let pair = if blocks.len() > 1 { self.blind_pair(slot) } else { None };
+        let cells = self.store.cells(slot);
+        let instances = pair
+            .and_then(|pair| pair.shifted(scorer, cells, &blocks))
+            .unwrap_or_else(|| instances(scorer, cells, &blocks, *max_instances));
         self.work.rows_reduced += u64::from(instances.reduced);
         let mut imputed = Vec::new();
         blocks.iter().for_each(|block| describe(block, *max_instances, &mut imputed));
@@ -169,8 +185,8 @@ fn describe(block: &Block, max_instances: usize, imputed: &mut Vec<ImputedCell>)
         let summary = |values: &Distribution| (values.range(), rounded_mean(values));
         let (range, mean) = match block {
             Block::Single { values, .. } => summary(values),
-            Block::Joint { outcomes, .. } if outcomes.len() <= max_instances => {
-                let values = outcomes.iter().map(|(values, weight)| (values[at] + 0.0, *weight));
+            Block::Joint { outcomes, .. } if outcomes.iter().len() <= max_instances => {
+                let values = outcomes.iter().map(|(values, weight)| (values[at] + 0.0, weight));
                 let range = Interval::spanning(values.clone().map(|value| value.0));
                 (range, if range.low == range.high { range.low } else { rounded_mean_of(values) })
             }
@@ -219,12 +235,14 @@ impl LiveRows for View<'_> {
         let observed = self.inquiry.observe(scorer, cells);
         let (unobserved, forecast) = self.inquiry.open(observed, &extras.uncertain);
         let row = IncompleteRow::new(cells, unobserved.holes, self.store.head(slot).key);
-        if row.holes.is_empty()
-            || !imputer.tighten(&row.with_memo(&extras.memo), depth.into(), forecast)
-        {
+        let row = row.with_memo(&extras.memo);
+        if row.holes.is_empty() || !imputer.tighten(&row, depth.into(), forecast) {
             return None;
         }
-        let bounds = scorer.bounds(cells, &unobserved, |column| forecast.range(column))?;
+        let mut bounds = scorer.bounds(cells, &unobserved, |column| forecast.range(column))?;
+        if let Some(pair) = self.scoring.blind_pair(&row) {
+            bounds = pair.narrow(bounds, scorer, &unobserved, forecast).unwrap_or(bounds);
+        }
         self.work.rows_tightened += u64::from(depth == 0);
         let head = self.store.head_mut(slot);
         head.live.bounds = head.live.bounds.intersection(bounds);

@@ -93,6 +93,12 @@ impl Donors {
         self.columns[column].as_ref()
     }
 
+    /// All values of `column`, if no rule for it is usable with these `cells`.
+    pub(crate) fn prior(&self, column: usize, cells: &[f64]) -> Option<&Distribution> {
+        let donors = self.of(column)?;
+        donors.usable(cells).next().is_none().then_some(&donors.everyone)
+    }
+
     /// The values of `column` in these repository rows, equally likely; with no rows, in all.
     pub(crate) fn values(&self, column: usize, rows: &[u32]) -> Distribution {
         let values = rows.iter().map(|&row| self.repository.row(row as usize)[column]);

@@ -1,5 +1,7 @@
 use topk_ids_model::Distribution;
 
+use crate::Outcomes;
+
 /// The filled holes of one row: independent [`Block`]s that together hold each hole once.
 ///
 /// ```
@@ -9,7 +11,7 @@ use topk_ids_model::Distribution;
 /// // Column 0 is 5 for sure. Columns 2 and 3 are both low or both high.
 /// let imputation = Imputation::from_iter([
 ///     Block::single(0, Distribution::certain(5.0)),
-///     Block::joint(vec![2, 3], [(vec![1.0, 10.0], 0.5), (vec![2.0, 20.0], 0.5)]),
+///     Block::joint(vec![2, 3], [([1.0, 10.0], 0.5), ([2.0, 20.0], 0.5)]),
 /// ]);
 /// assert_eq!(imputation.blocks().len(), 2);
 /// ```
@@ -53,8 +55,8 @@ pub enum Block {
     Joint {
         /// The holes' columns.
         columns: Vec<usize>,
-        /// Each outcome's values, one for each of `columns`, and its weight.
-        outcomes: Vec<(Vec<f64>, f64)>,
+        /// Their possible values.
+        outcomes: Outcomes,
     },
 }
 
@@ -69,11 +71,11 @@ impl Block {
     ///
     /// # Panics
     /// Unless each outcome has one value for each column and some weight is above 0.
-    pub fn joint(columns: Vec<usize>, outcomes: impl IntoIterator<Item = (Vec<f64>, f64)>) -> Self {
-        let outcomes: Vec<_> = outcomes.into_iter().filter(|outcome| outcome.1 > 0.0).collect();
-        assert!(!outcomes.is_empty(), "a block needs an outcome of positive weight");
-        let full = |outcome: &(Vec<f64>, f64)| outcome.0.len() == columns.len();
-        assert!(outcomes.iter().all(full), "an outcome has one value for each column");
+    pub fn joint(
+        columns: Vec<usize>,
+        outcomes: impl IntoIterator<Item = (impl AsRef<[f64]>, f64)>,
+    ) -> Self {
+        let outcomes = Outcomes::new(columns.len(), outcomes.into_iter());
         Self::Joint { columns, outcomes }
     }
 
@@ -90,9 +92,9 @@ impl Block {
         let at = self.columns().iter().position(|&own| own == column)?;
         match self {
             Self::Single { values, .. } => Some(values.clone()),
-            Self::Joint { outcomes, .. } => Distribution::weighted(
-                outcomes.iter().map(|(values, weight)| (values[at], *weight)),
-            ),
+            Self::Joint { outcomes, .. } => {
+                Distribution::weighted(outcomes.iter().map(|(values, weight)| (values[at], weight)))
+            }
         }
     }
 }

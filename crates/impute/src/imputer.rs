@@ -1,4 +1,4 @@
-use topk_ids_model::{ComponentError, Interval, KeyId, Schema};
+use topk_ids_model::{ComponentError, Distribution, Interval, KeyId, Schema};
 
 use crate::Imputation;
 
@@ -28,6 +28,14 @@ pub trait Imputer: Send + Sync {
     fn tighten(&self, row: &IncompleteRow<'_>, depth: u32, forecast: &mut Forecast) -> bool {
         let _ = (row, depth, forecast);
         false
+    }
+
+    /// The values of the hole in `column`, if the row says nothing of it: it is imputed alone, and just as in
+    /// every other row for which this gives some.
+    #[doc(hidden)]
+    fn prior(&self, row: &IncompleteRow<'_>, column: usize) -> Option<&Distribution> {
+        let _ = (row, column);
+        None
     }
 
     /// A copy that can [`impute`](Self::impute) and [`tighten`](Self::tighten) the rows so far, and is asked

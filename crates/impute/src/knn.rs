@@ -94,7 +94,13 @@ impl Imputer for Knn {
             if row.holes.len() > 1 { self.nearest(row.cells, row.holes) } else { Vec::new() };
         if !together.is_empty() {
             let outcome = |index| {
-                (row.holes.iter().map(|&hole| self.repository.row(index)[hole]).collect(), 1.0)
+                (
+                    row.holes
+                        .iter()
+                        .map(|&hole| self.repository.row(index)[hole])
+                        .collect::<Vec<_>>(),
+                    1.0,
+                )
             };
             return Imputation::from_iter([Block::joint(
                 row.holes.to_vec(),

@@ -44,8 +44,7 @@ pub(crate) fn block(holes: &[Hole<'_>], covariance: impl Fn(usize, usize) -> f64
     if let [(column, prediction, errors)] = holes {
         return Block::single(*column, errors.map(|error| prediction.value(error)));
     }
-    let mut outcomes =
-        Vec::from_iter((0..OUTCOMES).map(|_| (Vec::with_capacity(holes.len()), 1.0)));
+    let mut outcomes = vec![0.0; OUTCOMES * holes.len()];
     // The rows of a Cholesky factor.
     let mut factor: Vec<Vec<f64>> = Vec::new();
     for (i, (_, prediction, errors)) in holes.iter().enumerate() {
@@ -62,11 +61,12 @@ pub(crate) fn block(holes: &[Hole<'_>], covariance: impl Fn(usize, usize) -> f64
             .zip(&*DRAWS)
             .for_each(|(&loading, draws)| add_scaled(&mut scores, loading, draws));
         let values = quantiles(errors).map(|error| prediction.value(error));
-        for (outcome, rank) in outcomes.iter_mut().zip(ranks(&scores)) {
-            outcome.0.push(values[rank]);
+        for (outcome, rank) in outcomes.chunks_exact_mut(holes.len()).zip(ranks(&scores)) {
+            outcome[i] = values[rank];
         }
         factor.push(loadings);
     }
+    let outcomes = outcomes.chunks_exact(holes.len()).map(|values| (values, 1.0));
     Block::joint(holes.iter().map(|hole| hole.0).collect(), outcomes)
 }
 

@@ -1,11 +1,13 @@
 //! From the distributions of a row's cells to the distribution of its score.
 
 mod binned_sum;
+mod blind_pairs;
 
 use topk_ids_impute::Block;
 use topk_ids_model::{Distribution, Instance, decimal};
 
 use self::binned_sum::binned_sum;
+pub(crate) use self::blind_pairs::{BlindPair, BlindPairs};
 use crate::Combine;
 use crate::scorer::Scorer;
 
@@ -100,7 +102,7 @@ impl Reducer {
             }
             Block::Joint { columns, outcomes, .. } => {
                 let total: f64 = outcomes.iter().map(|outcome| outcome.1).sum();
-                let part = |(values, weight): &(Vec<f64>, f64)| {
+                let part = |(values, weight): (&[f64], f64)| {
                     let terms = columns
                         .iter()
                         .zip(values)

@@ -71,7 +71,7 @@ impl Term {
 
     /// What a cell in `range` can add.
     #[inline]
-    fn over(&self, range: Interval) -> Interval {
+    pub(crate) fn over(&self, range: Interval) -> Interval {
         let ends = Interval::point(self.of(range.low)).hull(Interval::point(self.of(range.high)));
         let turns = self.is_absolute && range.contains(self.origin);
         if turns { ends.hull(Interval::point(0.0)) } else { ends }
@@ -163,6 +163,17 @@ impl Scorer {
             magnitude += term.magnitude(parts);
         }
         Some(padded(bounds, magnitude))
+    }
+
+    /// No partial sum of the row is larger. `None` unless the score is a sum with no absolute term.
+    pub(crate) fn linear_magnitude(
+        &self,
+        unobserved: &Unobserved<'_>,
+        range_of: impl Fn(usize) -> Interval,
+    ) -> Option<f64> {
+        let terms = unobserved.all.iter().map(|&column| self.term(column));
+        let own = terms.map(|term| term.magnitude(term.over(range_of(term.column))));
+        self.is_linear.then(|| unobserved.rest.magnitude + own.sum::<f64>())
     }
 
     /// The term of a ranked column.

@@ -6,7 +6,7 @@ mod tests;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-use topk_ids_model::{ComponentError, Schema};
+use topk_ids_model::{ComponentError, Distribution, Schema};
 
 use self::lattice::Lattice;
 use crate::imputer::nothing_to_save;
@@ -88,6 +88,10 @@ impl Imputer for DdFractal {
     fn tighten(&self, row: &IncompleteRow<'_>, depth: u32, forecast: &mut Forecast) -> bool {
         let suffices = |column: usize, rule| self.lattices[column].is_promising_alone(rule);
         self.donors.tighten(row, depth, forecast, suffices)
+    }
+
+    fn prior(&self, row: &IncompleteRow<'_>, column: usize) -> Option<&Distribution> {
+        self.donors.prior(column, row.cells)
     }
 
     fn explain(&self, row: &IncompleteRow<'_>, column: usize, schema: &Schema) -> Vec<String> {

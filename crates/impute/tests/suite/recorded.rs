@@ -31,7 +31,7 @@ fn add_moments(block: &Block, sums: &mut [f64; 3]) {
     }
     if let Block::Joint { outcomes, .. } = block {
         let (last, total) = (means.len() - 1, outcomes.iter().map(|it| it.1).sum::<f64>());
-        for (values, weight) in outcomes {
+        for (values, weight) in outcomes.iter() {
             sums[2] += weight / total * (values[0] - means[0]) * (values[last] - means[last]);
         }
     }
