@@ -160,3 +160,13 @@ fn a_wrong_formula_is_refused_with_its_place() {
     untimed.run("run log --alert '[time 1h] always top(K)'").fails(2, &["--alert", "--time"]);
     untimed.run("run log --alert 'sometime top(K)'").ok().says(&["outside every window"]);
 }
+
+#[test]
+fn a_key_that_no_row_had_is_pointed_out() {
+    for formula in ["top(nroth)", "score(nroth,S)", "key(R,nroth)"] {
+        log().run(&format!("{RUN} --alert '{formula}'")).ok().says(&["the key nroth"]);
+    }
+    let known = r#"top(north) or top(7) or top("007") or row_top(99) or rank(_,99)"#;
+    let outcome = log().run(&format!("{RUN} --alert '{known}'")).ok();
+    assert!(!outcome.stderr.contains("no row had"), "{}", outcome.stderr);
+}

@@ -27,6 +27,15 @@ pub use error::ReportError;
 pub use page::head;
 pub use shares::draw_shares;
 
+/// What a report holds.
+#[derive(Debug)]
+pub struct Written {
+    /// The paper's claims, as judged.
+    pub claims: Vec<Claim>,
+    /// The file names of the figures that have something to show.
+    pub figures: Vec<String>,
+}
+
 /// Draws the figures and the report of the sweep in `folder`, and judges the paper's claims.
 ///
 /// Reads `results.csv`, and `manifest.json` if there is one. Writes `figure-05.svg` to
@@ -39,7 +48,7 @@ pub use shares::draw_shares;
 ///
 /// If an input is unreadable, malformed or of a newer format, in which case nothing is written,
 /// or if an output cannot be written.
-pub fn write_report(folder: &Path) -> Result<Vec<Claim>, ReportError> {
+pub fn write_report(folder: &Path) -> Result<Written, ReportError> {
     // The manifest comes first: a newer format explains whatever would be wrong with the table.
     let manifest = manifest::read(&folder.join("manifest.json"))?;
     let results = read::results(&folder.join("results.csv"))?;
@@ -57,7 +66,11 @@ pub fn write_report(folder: &Path) -> Result<Vec<Claim>, ReportError> {
     }
     let page = page::render(manifest.as_ref(), &results, &claims, &drawn);
     replace(&folder.join("report.html"), &page)?;
-    Ok(claims)
+    let has_data = drawn.iter().filter(|(figure, _)| !figure.panels.is_empty());
+    Ok(Written {
+        figures: has_data.map(|(figure, _)| format!("{}.svg", figure.id)).collect(),
+        claims,
+    })
 }
 
 /// Writes beside `path` and renames, so that a kill never leaves half a file under that name.

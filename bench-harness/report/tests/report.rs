@@ -35,7 +35,12 @@ fn sweep(lines: &[&str]) -> TempDir {
 }
 
 fn claim(id: &str, lines: &[&str]) -> Claim {
-    write_report(sweep(lines).path()).unwrap().into_iter().find(|claim| claim.id == id).unwrap()
+    write_report(sweep(lines).path())
+        .unwrap()
+        .claims
+        .into_iter()
+        .find(|claim| claim.id == id)
+        .unwrap()
 }
 
 fn verdict(id: &str, lines: &[&str]) -> Verdict {
@@ -188,7 +193,7 @@ fn names_stay_text() {
 #[test]
 fn empty_results_give_every_file_and_no_verdict() {
     let folder = sweep(&[]);
-    for claim in write_report(folder.path()).unwrap() {
+    for claim in write_report(folder.path()).unwrap().claims {
         assert_eq!((claim.generated.verdict, claim.real.verdict), (NotMeasured, NotMeasured));
     }
     for figure in FIGURES {

@@ -92,6 +92,7 @@ impl Evaluation {
         let rules = settings.rules.as_deref().map(read_rules).transpose()?;
         let (layout, rows) =
             read_stream(path, settings, rules.as_deref().unwrap_or_default(), notify)?;
+        layout.mention_reversal(&path.display().to_string(), notify);
         let names: Vec<&str> = layout.columns().collect();
         let mut order: Vec<usize> = (0..names.len()).collect();
         order.sort_by_key(|&column| layout.ranked().all(|(name, _)| name != names[column]));

@@ -31,7 +31,7 @@ const SET_ASIDE: [&str; 12] = [
 #[derive(Args)]
 #[command(mut_arg("window", |window| window.value_name("N").help("Rank the newest N rows [default: 6000]")))]
 #[command(mut_args = without(&SET_ASIDE), mut_args = in_long_help_if_grouped)]
-#[command(mut_arg("imputer", |imputer| imputer.value_name("LIST").help_heading(None).hide_short_help(false).help("The imputers to try [default: all]")))]
+#[command(mut_arg("imputer", |imputer| imputer.value_name("LIST").help("The imputers to try [default: all]")))]
 pub(crate) struct Evaluate {
     /// CSV, JSON Lines or Parquet, plain or compressed; - is standard input
     stream: PathBuf,
@@ -247,18 +247,22 @@ fn recommendation(best: &Grade, equals: &[&Grade], built_in: &[String]) -> Strin
     if best.f_score < Some(0.5) {
         return format!("recommended none: even {choice} gets under half of the top k right");
     }
+    let cover = |share: f64| format!("90% intervals hold {:.0}%", 100.0 * share);
     let honesty = match best.coverage_90 {
-        Some(share) if share < 0.85 => {
-            "its distributions are too narrow, so its probabilities are too sure"
-        }
-        Some(share) if share > 0.95 => {
-            "its distributions are wider than they need be, or the values repeat"
-        }
+        Some(share) if share < 0.85 => format!(
+            "its distributions are too narrow ({}), so its probabilities are too sure",
+            cover(share)
+        ),
+        Some(share) if share > 0.95 => format!(
+            "its distributions are wider than they need be ({}), or the values repeat",
+            cover(share)
+        ),
         Some(_) if best.reliability_gap > Some(0.1) => {
             "its distributions are honest, but its top-k probabilities are off by more than 0.1"
+                .into()
         }
-        Some(_) => "its distributions are about as wide as its errors",
-        None => "no hidden cell was imputed",
+        Some(_) => "its distributions are about as wide as its errors".into(),
+        None => "no hidden cell was imputed".into(),
     };
     let error = best.f_score_error.map(|error| format!(" ± {error:.3}")).unwrap_or_default();
     let figures =

@@ -193,7 +193,11 @@ fn conclude(tally: &Tally, folder: &Path, console: &Console) -> Result<(), Stop>
 }
 
 fn report(folder: &Path, console: &Console) -> Result<(), Stop> {
-    topk_ids_report::write_report(folder).map_err(|error| Error::data("the report", error))?;
-    console.say(&format!("wrote {} and its figures", folder.join("report.html").display()));
+    let written = topk_ids_report::write_report(folder);
+    let figures = match written.map_err(|error| Error::data("the report", error))?.figures {
+        names if names.is_empty() => "no figure has data yet".to_owned(),
+        names => format!("the figures with data are {}", names.join(", ")),
+    };
+    console.say(&format!("wrote {}; {figures}", folder.join("report.html").display()));
     Ok(())
 }

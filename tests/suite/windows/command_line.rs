@@ -285,3 +285,17 @@ fn what_cannot_be_done_is_refused_with_its_remedy() {
     run(&log("x 1"), "--window 1m").fails(2, &["needs each row's time", "--time"]);
     run(&log("date,x 03/04/2021,1"), "--sort").fails(1, &["--time-format day-first"]);
 }
+
+#[test]
+fn a_log_with_its_newest_row_first_is_pointed_out() {
+    let warns = |text, flags| run(&log(text), flags).ok().stderr.contains("run backwards");
+    let newest_first = "time,x 10:03,1 10:03,2 10:02,3 10:01,4";
+    assert!(warns(newest_first, "--window 2"));
+    assert!(!warns(newest_first, "--window 2 --sort"));
+    assert!(!warns("time,x 23:59,1 00:00,2", "--window 2"));
+    assert!(!warns("time,x 1,1 2,1 1,1 2,1 1,1 2,1 1,1", "--window 2"));
+
+    let rows = (0..300).rev().map(|second| format!(" {second},{}", second % 17));
+    let long = log(&format!("time,x{}", rows.collect::<String>()));
+    long.run("evaluate log.csv --window 20 --warmup 50 --imputer last").ok().says(&["--sort"]);
+}

@@ -43,15 +43,16 @@ impl Lengths {
         let is_short =
             self.is_short.filter(|_| semantics == Semantics::PtK && min_score.is_none())?;
         self.count_until(t + 1);
+        let few =
+            if k <= 2 { "no row".to_owned() } else { format!("fewer than half of k={k} rows") };
         let finding = if self.seen > 1 {
             let (percent, counted) = (
                 100 * self.short / self.seen,
                 if self.window.is_some() { "full windows" } else { "reports" },
             );
-            (2 * self.short > self.seen)
-                .then(|| format!("{percent}% of {counted} had fewer than half of k={k} rows"))?
+            (2 * self.short > self.seen).then(|| format!("{percent}% of {counted} had {few}"))?
         } else {
-            is_short.then(|| format!("the last answer has fewer than half of k={k} rows"))?
+            is_short.then(|| format!("the last answer has {few}"))?
         };
         Some(format!(
             "{finding} above alpha={alpha}; for k rows use --semantics pk-topk, or lower --alpha"
@@ -79,6 +80,11 @@ mod tests {
     fn without_a_run_of_full_windows_the_last_answer_is_judged() {
         assert!(advice(10, &[(500, 4)], 500).starts_with("the last answer"));
         assert!(advice(10, &[(1, 1), (9, 9), (50, 2)], 60).starts_with("the last answer"));
+    }
+
+    #[test]
+    fn under_half_of_one_row_is_no_row() {
+        assert!(advice(1, &[(500, 0)], 500).starts_with("the last answer has no row above"));
     }
 
     #[test]

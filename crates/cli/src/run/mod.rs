@@ -108,8 +108,9 @@ impl Run {
         ended?;
 
         if !self.quiet {
-            let is_answer_on_screen = is_drawn || (emit == Emit::Final && console.shows_data());
-            summary::lines(&mut job, elapsed, output.lengths, !is_answer_on_screen)
+            let is_read_already = is_drawn
+                || (emit == Emit::Final && (format == Format::Table || console.shows_data()));
+            summary::lines(&mut job, elapsed, output.lengths, !is_read_already)
                 .iter()
                 .for_each(|line| console.say(line));
         }

@@ -1,7 +1,10 @@
 //! The facts that an answer gives.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 use topk_ids::{Answer, Answers};
+use topk_ids_logic::syntax::{Formula, Term};
 use topk_ids_logic::{Error, Fact, Program, Symbol, Value};
 
 use crate::Settings;
@@ -93,6 +96,22 @@ impl Atoms {
         Self(names.into_iter().filter_map(atom).collect())
     }
 
+    /// The keys that the `program` names.
+    pub(super) fn named_keys(&self, program: &Program) -> BTreeSet<Value> {
+        let named = |formula: &Formula| {
+            let Formula::Atom(written) = formula else { return None };
+            let atom = self.0.iter().find(|atom| atom.name == written.predicate)?;
+            let place = if atom.is_of_keys { 0 } else { 1 };
+            match written.arguments.get(place)? {
+                Term::Value(key) if atom.is_of_keys || atom.predicate == Predicate::Key => {
+                    Some(key.clone())
+                }
+                _ => None,
+            }
+        };
+        program.formulas().into_iter().filter_map(named).collect()
+    }
+
     /// The facts of a report. `members` are those of the report before, and become those of this one.
     pub(super) fn facts(&self, answers: Answers<'_>, members: &mut Vec<Member>) -> Vec<Fact> {
         let before = std::mem::replace(members, answers.clone().map(Member::of).collect());
@@ -143,12 +162,13 @@ impl Atom {
 
 impl Member {
     fn of(answer: Answer<'_>) -> Self {
-        let key = answer.row.key().unwrap_or_default();
-        // `top(7)` must find sensor 7, and 007 must stay another sensor.
-        let number = key.parse::<i64>().ok().filter(|number| number.to_string() == key);
-        Self {
-            row: (answer.row.number() as i64).into(),
-            key: number.map_or_else(|| key.into(), Value::from),
-        }
+        let key = key_value(answer.row.key().unwrap_or_default());
+        Self { row: (answer.row.number() as i64).into(), key }
     }
+}
+
+/// `top(7)` must find sensor 7, and 007 must stay another sensor.
+pub(super) fn key_value(key: &str) -> Value {
+    let number = key.parse::<i64>().ok().filter(|number| number.to_string() == key);
+    number.map_or_else(|| key.into(), Value::from)
 }

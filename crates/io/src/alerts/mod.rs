@@ -4,16 +4,17 @@ mod atoms;
 mod stopwatch;
 mod watcher;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
-use topk_ids::{Answers, Time};
+use topk_ids::Answers;
 use topk_ids_logic::syntax::Formula;
 use topk_ids_logic::{Definition, Program, Value};
 
 use self::atoms::Atoms;
 use self::stopwatch::Stopwatch;
 use self::watcher::Watcher;
+use crate::rows::OwnedRow;
 use crate::time::TimeScale;
 use crate::{Derived, Error, Layout, Notify, Provenance, Settings};
 
@@ -43,6 +44,8 @@ pub struct Alerts {
     program: Program,
     provenance: Option<Provenance>,
     atoms: Atoms,
+    /// The keys that the program names, and that no row of this run has had.
+    unseen_keys: BTreeSet<Value>,
     scale: Option<TimeScale>,
     pub(crate) state: AlertState,
     news: Vec<Alert>,
@@ -103,8 +106,10 @@ impl Alerts {
             );
         }
         let stopwatch = Stopwatch::for_program(&program);
+        let atoms = Atoms::new(&program, layout.key.is_some());
         Self {
-            atoms: Atoms::new(&program, layout.key.is_some()),
+            unseen_keys: atoms.named_keys(&program),
+            atoms,
             program,
             provenance,
             scale,
@@ -118,10 +123,20 @@ impl Alerts {
         &self.program
     }
 
-    /// Takes in a row's time, as it was read and as it was `written`, before the reports that it brings.
-    pub(crate) fn row(&mut self, time: Option<Time>, written: Option<String>) {
-        self.state.stopwatch.iter_mut().zip(time).for_each(|(watch, time)| watch.observe(time));
+    /// Takes in a `row`, and its time as it was `written`, before the reports that it brings.
+    pub(crate) fn row(&mut self, row: &OwnedRow, written: Option<String>) {
+        self.state.stopwatch.iter_mut().zip(row.time).for_each(|(watch, time)| watch.observe(time));
         self.state.time = written;
+        if !self.unseen_keys.is_empty() {
+            self.unseen_keys.remove(&atoms::key_value(row.key().unwrap_or_default()));
+        }
+    }
+
+    /// A misspelt key never holds, and its alert stays silent.
+    pub(crate) fn mention_unseen_keys(&self, notify: &Notify) {
+        for key in &self.unseen_keys {
+            notify(&format!("--alert names the key {key}, which no row had; check its spelling"));
+        }
     }
 
     /// Takes in the answer of a report.

@@ -38,6 +38,8 @@ pub struct Layout {
     pub(crate) numberless: Vec<usize>,
     /// Without `--key`, a column that seems to name each row's source.
     pub(crate) likely_key: Option<String>,
+    /// Whether the first rows run backwards in time, and nothing will read their times.
+    pub(crate) is_newest_first: bool,
     /// Whether the ranked columns were found rather than named.
     pub(crate) is_inferred: bool,
 }
@@ -149,6 +151,7 @@ impl Layout {
             passed_over,
             numberless,
             likely_key,
+            is_newest_first: false,
             is_inferred,
         };
         layout.check(table)?;
@@ -236,6 +239,15 @@ impl Layout {
     /// The name of the column that rows are grouped by.
     pub fn group(&self) -> Option<&str> {
         self.group.as_ref().map(|group| &*group.name)
+    }
+
+    /// Warns if the `file` starts with its newest row, which a window of rows would take for the oldest.
+    pub fn mention_reversal(&self, file: &str, notify: &Notify) {
+        if self.is_newest_first {
+            notify(&format!(
+                "{file}: the times run backwards, so the oldest rows are ranked as the newest; add --sort"
+            ));
+        }
     }
 }
 

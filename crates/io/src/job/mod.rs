@@ -78,7 +78,7 @@ impl Job {
         }
         if let Some(alerts) = &mut self.alerts {
             let written = self.layout.time_of(&self.row.attachment);
-            alerts.row(self.row.time, written.map(String::from));
+            alerts.row(&self.row, written.map(String::from));
         }
         if let Some(remark) = self.lateness.observe(arrival, self.row.time, self.engine.t()) {
             remark.make(&self.notify, |words| self.error_on_this_line(words))?;

@@ -46,6 +46,8 @@ impl Job {
             &warnings.before(&notify),
         )?;
 
+        layout.mention_reversal(&stream.name(), &notify);
+
         let threads = settings.threads_in_effect();
         let builder = configure(settings, &stream, &layout, rules, &notify)?
             .threads(threads)

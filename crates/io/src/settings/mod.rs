@@ -165,7 +165,7 @@ pub struct Settings {
     pub columns: Vec<String>,
 
     /// Further spellings of "no value", such as -200 or, for one column, WSPD=99.0
-    #[arg(long, value_name = "LIST", allow_hyphen_values = true, help_heading = "Columns")]
+    #[arg(long, value_name = "LIST", allow_hyphen_values = true)]
     pub missing: Vec<String>,
 
     /// Readings outside a range are holes, such as temperature=-40..60 or rain=0..
@@ -189,7 +189,7 @@ pub struct Settings {
     pub long: Vec<String>,
 
     /// What fills the holes, or none to leave their rows unranked [default: dd with --rules, else auto]
-    #[arg(long, value_name = "NAME", help_heading = "Imputation")]
+    #[arg(long, value_name = "NAME")]
     pub imputer: Option<String>,
 
     /// Fill a hole only within N rows, or this long, of its key's last value
@@ -218,7 +218,7 @@ pub struct Settings {
     pub max_instances: Option<usize>,
 
     /// Tell when a formula over the answer starts and stops to hold: 'hot(K) :- [time 10m] always top(K)'
-    #[arg(long, value_name = "FORMULA", help_heading = "Output")]
+    #[arg(long, value_name = "FORMULA")]
     pub alert: Vec<String>,
 
     /// Give each alert that starts the intervals of the rows whose answers it derives from

@@ -55,6 +55,11 @@ impl Stream {
             )));
         }
 
+        layout.is_newest_first = needs_time.is_none()
+            && !layout.time().is_empty()
+            && TimeReader::new(first, &layout.echo, settings)
+                .is_ok_and(|times| times.runs_backwards(first));
+
         let (header, mut readers) = (first.header().to_vec(), Vec::new());
         for mut table in tables {
             let own = if readers.is_empty() {

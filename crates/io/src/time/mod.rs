@@ -6,6 +6,8 @@ mod length;
 mod scale;
 mod written;
 
+use std::cmp::Ordering;
+
 use jiff::tz::Offset;
 use serde::{Deserialize, Serialize};
 use topk_ids::Time;
@@ -66,6 +68,19 @@ impl TimeReader {
             last_text: Vec::new(),
             last: None,
         })
+    }
+
+    /// Whether most steps between the times of the sample of `table` go back.
+    pub(crate) fn runs_backwards(&self, table: &Table) -> bool {
+        let mut text = Vec::new();
+        let time_of = |record: &Record| {
+            join(&self.fields, record, &mut text);
+            Some(self.scale.place(self.form.read(&text)?, None))
+        };
+        let times: Vec<_> = table.sample().filter_map(time_of).collect();
+        let steps = |order| times.windows(2).filter(|two| two[1].cmp(&two[0]) == order).count();
+        // One step back may be midnight, or a change of the clocks.
+        steps(Ordering::Less) > 1 + 2 * steps(Ordering::Greater)
     }
 
     /// Keeps to the offset that another reader of the same stream has found.
