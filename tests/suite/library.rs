@@ -1,7 +1,7 @@
 //! What a caller of the library can rely on.
 
 use topk_ids::{
-    BuildError, Distribution, Engine, Error, Interval, MISSING, Repository, Row, Scale,
+    BuildError, Distribution, Engine, Error, Interval, MISSING, Repository, Row, Rule, Scale,
 };
 use topk_ids_tests::{Probabilities, assert_changes, probabilities};
 
@@ -152,4 +152,24 @@ fn equal_bin_means_tie() {
         let newest = engine.t();
         assert_eq!(scores(&mut engine), [(newest, 0.196666666667)]);
     }
+}
+
+/// One row has no usable rule, and the other's rules find no donor. Both take whole columns.
+#[test]
+fn rows_tie_however_their_holes_came_by_equal_distributions() {
+    let past =
+        (0..200).map(|at| [-100.3, f64::from(at * 37 % 199) / 7.0, f64::from(at).sqrt(), 0.0]);
+    let mut engine = Engine::builder(["a", "b", "c", "d"])
+        .weights([("a", 1.0), ("b", 1.0), ("c", 1.0)])
+        .repository(Repository::from_rows(past))
+        .rules(Rule::parse_all("d [0, 1] -> b [0, 5]\nd [0, 1] -> c [0, 5]").unwrap())
+        .k(1)
+        .alpha(0.0)
+        .build()
+        .unwrap();
+    for d in [99.0, MISSING] {
+        engine.push(&[-31.4, MISSING, MISSING, d]).unwrap();
+    }
+    let answer: Vec<_> = engine.answer().unwrap().map(|it| (it.row.number(), it.p)).collect();
+    assert_eq!(answer, [(2, 65.0 / 128.0), (1, 63.0 / 128.0)]);
 }

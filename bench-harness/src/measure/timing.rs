@@ -161,8 +161,12 @@ impl Imputer for TimedImputer {
         self.stopwatch.time(|| self.imputer.tighten(row, depth, forecast))
     }
 
-    fn prior(&self, row: &IncompleteRow<'_>, column: usize) -> Option<&Distribution> {
-        self.imputer.prior(row, column)
+    fn prior(&self, column: usize) -> Option<&Distribution> {
+        self.imputer.prior(column)
+    }
+
+    fn is_blind(&self, row: &IncompleteRow<'_>, column: usize) -> bool {
+        self.imputer.is_blind(row, column)
     }
 
     fn retain(&mut self, memos: &mut dyn Iterator<Item = &[f64]>) {

@@ -1,14 +1,12 @@
 //! The rows of a window as its synopsis sees them: bounded now, imputed on demand.
 
-use std::sync::Arc;
-
 use topk_ids_impute::{Block, Forecast, Imputer, IncompleteRow};
 use topk_ids_model::{Cloud, Distribution, Interval, Keys, decimal};
 use topk_ids_synopsis::{LiveRow, LiveRows, Slot};
 
 use crate::ImputedCell;
 use crate::clouds::cloud;
-use crate::instances::{BlindPair, BlindPairs, instances};
+use crate::instances::{BlindPairs, instances};
 use crate::keys::RankedKeys;
 use crate::scorer::{Observed, Scorer};
 use crate::sources::Sources;
@@ -122,14 +120,6 @@ impl View<'_> {
         blocks
     }
 
-    fn blind_pair(&mut self, slot: Slot) -> Option<Arc<BlindPair>> {
-        let (cells, extras) = (self.store.cells(slot), self.store.extras(slot));
-        let observed = self.inquiry.observe(&self.scoring.scorer, cells);
-        let (unobserved, _) = self.inquiry.open(observed, &extras.uncertain);
-        let row = IncompleteRow::new(cells, unobserved.holes, self.store.head(slot).key);
-        self.scoring.blind_pair(&row.with_memo(&extras.memo))
-    }
-
     fn impute(&mut self, slot: Slot) -> Resolved {
         let Scoring { scorer, max_instances, .. } = self.scoring;
         let reduced = |block| match block {
@@ -139,7 +129,7 @@ impl View<'_> {
             joint => joint,
         };
         let blocks: Vec<_> = self.blocks(slot).into_iter().map(reduced).collect();
-        let pair = if blocks.len() > 1 { self.blind_pair(slot) } else { None };
+        let pair = self.scoring.blind_pair_among(&blocks);
         let cells = self.store.cells(slot);
         let instances = pair
             .and_then(|pair| pair.shifted(scorer, cells, &blocks))
@@ -240,7 +230,7 @@ impl LiveRows for View<'_> {
             return None;
         }
         let mut bounds = scorer.bounds(cells, &unobserved, |column| forecast.range(column))?;
-        if let Some(pair) = self.scoring.blind_pair(&row) {
+        if let Some(pair) = self.scoring.foreseen_blind_pair(&row) {
             bounds = pair.narrow(bounds, scorer, &unobserved, forecast).unwrap_or(bounds);
         }
         self.work.rows_tightened += u64::from(depth == 0);

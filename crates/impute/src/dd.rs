@@ -36,8 +36,12 @@ impl Imputer for Dd {
         self.donors.tighten(row, depth, forecast, |_, _| true)
     }
 
-    fn prior(&self, row: &IncompleteRow<'_>, column: usize) -> Option<&Distribution> {
-        self.donors.prior(column, row.cells)
+    fn prior(&self, column: usize) -> Option<&Distribution> {
+        Some(&self.donors.of(column)?.everyone)
+    }
+
+    fn is_blind(&self, row: &IncompleteRow<'_>, column: usize) -> bool {
+        self.donors.has_no_usable_rule(column, row.cells)
     }
 
     fn explain(&self, row: &IncompleteRow<'_>, column: usize, schema: &Schema) -> Vec<String> {

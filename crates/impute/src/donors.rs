@@ -93,10 +93,8 @@ impl Donors {
         self.columns[column].as_ref()
     }
 
-    /// All values of `column`, if no rule for it is usable with these `cells`.
-    pub(crate) fn prior(&self, column: usize, cells: &[f64]) -> Option<&Distribution> {
-        let donors = self.of(column)?;
-        donors.usable(cells).next().is_none().then_some(&donors.everyone)
+    pub(crate) fn has_no_usable_rule(&self, column: usize, cells: &[f64]) -> bool {
+        self.of(column).is_some_and(|donors| donors.usable(cells).next().is_none())
     }
 
     /// The values of `column` in these repository rows, equally likely; with no rows, in all.
@@ -192,7 +190,12 @@ impl IndexedRule {
 
     #[inline]
     pub(crate) fn summarise(&self, cells: &[f64], depth: u32) -> Option<Summary> {
-        self.index.summarise(&self.sides(cells), depth)
+        match self.rule.determinants[..] {
+            [(column, distance)] => {
+                self.index.summarise(&[decimal::around(cells[column], distance)], depth)
+            }
+            _ => self.index.summarise(&self.sides(cells), depth),
+        }
     }
 
     /// The query range of Eq. 10.

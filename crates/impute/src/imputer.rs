@@ -30,12 +30,20 @@ pub trait Imputer: Send + Sync {
         false
     }
 
-    /// The values of the hole in `column`, if the row says nothing of it: it is imputed alone, and just as in
-    /// every other row for which this gives some.
+    /// The values of a hole in `column` of which nothing is known. The engine keeps sums of these, so they never
+    /// change, not even with [`restore`](Self::restore) or in a [frozen](Self::freeze) copy.
     #[doc(hidden)]
-    fn prior(&self, row: &IncompleteRow<'_>, column: usize) -> Option<&Distribution> {
-        let _ = (row, column);
+    fn prior(&self, column: usize) -> Option<&Distribution> {
+        let _ = column;
         None
+    }
+
+    /// Whether [`impute`](Self::impute) is sure to give the hole in `column` its [prior](Self::prior), in a block
+    /// of its own.
+    #[doc(hidden)]
+    fn is_blind(&self, row: &IncompleteRow<'_>, column: usize) -> bool {
+        let _ = (row, column);
+        false
     }
 
     /// A copy that can [`impute`](Self::impute) and [`tighten`](Self::tighten) the rows so far, and is asked

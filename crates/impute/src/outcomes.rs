@@ -23,7 +23,7 @@ impl Outcomes {
         Self { width, numbers }
     }
 
-    /// Each outcome's values, one for each column of the block, and its weight.
+    /// Each outcome's values, one for each column of the block, and its weight. The weights need not sum to 1.
     #[inline]
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (&[f64], f64)> + Clone {
         let width = self.width;

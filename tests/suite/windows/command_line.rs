@@ -294,6 +294,7 @@ fn a_log_with_its_newest_row_first_is_pointed_out() {
     assert!(!warns(newest_first, "--window 2 --sort"));
     assert!(!warns("time,x 23:59,1 00:00,2", "--window 2"));
     assert!(!warns("time,x 1,1 2,1 1,1 2,1 1,1 2,1 1,1", "--window 2"));
+    assert!(!warns("time,x 15,1 14,1 13,1 12,1 25,1 24,1 23,1 22,1", "--window 2"));
 
     let rows = (0..300).rev().map(|second| format!(" {second},{}", second % 17));
     let long = log(&format!("time,x{}", rows.collect::<String>()));

@@ -108,9 +108,10 @@ impl Run {
         ended?;
 
         if !self.quiet {
-            let is_read_already = is_drawn
+            // A table is for people, wherever it is piped to.
+            let is_answer_shown = is_drawn
                 || (emit == Emit::Final && (format == Format::Table || console.shows_data()));
-            summary::lines(&mut job, elapsed, output.lengths, !is_read_already)
+            summary::lines(&mut job, elapsed, output.lengths, !is_answer_shown)
                 .iter()
                 .for_each(|line| console.say(line));
         }

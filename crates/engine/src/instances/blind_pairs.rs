@@ -14,13 +14,16 @@ use crate::scorer::{Scorer, Term};
 use crate::view::{Scoring, Unobserved};
 
 /// Each binning may move a sliver of mass, so margins are this many times the usual slack.
-const SLACKS: f64 = 100.0;
+const MARGIN_IN_SLACKS: f64 = 100.0;
 
-/// For the pairs of columns that have been blind together; `None` where their sums need not be binned.
-type Known = FxHashMap<[usize; 2], Option<Arc<BlindPair>>>;
+/// All sums of a pair are held at once, which past so many bins costs more than it saves.
+const MOST_BINS: usize = 256;
+
+/// For the pairs of columns that have been blind together; `None` where the short cuts do not apply.
+type ByColumns = FxHashMap<[usize; 2], Option<Arc<BlindPair>>>;
 
 #[derive(Clone, Default)]
-pub(crate) struct BlindPairs(Arc<RwLock<Known>>);
+pub(crate) struct BlindPairs(Arc<RwLock<ByColumns>>);
 
 pub(crate) struct BlindPair {
     columns: [usize; 2],
@@ -30,36 +33,52 @@ pub(crate) struct BlindPair {
 }
 
 impl Scoring {
-    /// The first two blind holes of the `row`.
-    pub(crate) fn blind_pair(&self, row: &IncompleteRow<'_>) -> Option<Arc<BlindPair>> {
-        if row.holes.len() < 2 || self.scorer.combine != Combine::Sum {
+    /// The first two holes of a `row` that are known to be blind before it is imputed.
+    pub(crate) fn foreseen_blind_pair(&self, row: &IncompleteRow<'_>) -> Option<Arc<BlindPair>> {
+        let holes = Some(row.holes).filter(|holes| holes.len() > 1)?;
+        self.first_pair(holes.iter().copied().filter(|&hole| self.imputer.is_blind(row, hole)))
+    }
+
+    /// The first two of a row's `blocks` that are their columns' priors, however they came to be. A short cut
+    /// rounds in its own way, so rows with equal blocks must take the same one, or they would not tie.
+    pub(crate) fn blind_pair_among(&self, blocks: &[Block]) -> Option<Arc<BlindPair>> {
+        let blocks = Some(blocks).filter(|blocks| blocks.len() > 1)?;
+        let is_blind = |&at: &usize| {
+            blocks.iter().any(|block| {
+                matches!(block, Block::Single { column, values, .. }
+                    if *column == at && self.imputer.prior(at) == Some(values))
+            })
+        };
+        self.first_pair(self.scorer.terms().iter().map(|term| term.column).filter(is_blind))
+    }
+
+    fn first_pair(&self, mut blind: impl Iterator<Item = usize>) -> Option<Arc<BlindPair>> {
+        if self.scorer.combine != Combine::Sum || self.max_instances > MOST_BINS {
             return None;
         }
-        let with_prior =
-            |&column: &usize| Some((self.scorer.term(column), self.imputer.prior(row, column)?));
-        let mut blind = row.holes.iter().filter_map(with_prior);
-        let holes = [blind.next()?, blind.next()?];
-        let (known, columns) = (&self.blind_pairs.0, holes.map(|(term, _)| term.column));
+        let (known, columns) = (&self.blind_pairs.0, [blind.next()?, blind.next()?]);
         if let Some(pair) = known.read().unwrap_or_else(PoisonError::into_inner).get(&columns) {
             return pair.clone();
         }
-        let pair = BlindPair::new(holes, self.max_instances).map(Arc::new);
+        let [a, b] = columns.map(|at| Some((self.scorer.term(at), self.imputer.prior(at)?)));
+        let pair = BlindPair::new([a?, b?], self.max_instances).map(Arc::new);
         known.write().unwrap_or_else(PoisonError::into_inner).insert(columns, pair.clone());
         pair
     }
 }
 
 impl BlindPair {
-    /// Each hole must fill all `bins`. The second then takes any partial sum that holds the first past that many.
+    /// Each hole must have as many values as there are `bins`, so that adding the second always forces a binning.
     fn new(holes: [(&Term, &Distribution); 2], bins: usize) -> Option<Self> {
-        let full = |values: Distribution| {
+        let filling_all_bins = |values: Distribution| {
             Some(values).filter(|it| it.is_reduced() && it.instances().len() == bins)
         };
-        let [xs, ys] = holes.map(|(term, values)| full(values.map(|value| term.of(value))));
+        let [xs, ys] = holes.map(|(term, values)| filling_all_bins(values.map(|it| term.of(it))));
         let (xs, ys) = (xs?, ys?);
-        let with = |x: Instance| ys.instances().iter().map(move |y| (x.value + y.value, x.p * y.p));
-        let sums = Distribution::weighted(xs.instances().iter().copied().flat_map(with))?;
-        let sums = full(sums.reduce(bins))?;
+        let plus_each_y =
+            |x: Instance| ys.instances().iter().map(move |y| (x.value + y.value, x.p * y.p));
+        let sums = Distribution::weighted(xs.instances().iter().copied().flat_map(plus_each_y))?;
+        let sums = filling_all_bins(sums.reduce(bins))?;
         let neighbours = [&xs, &ys, &sums].into_iter().flat_map(|it| it.instances().windows(2));
         let least_gap = neighbours.map(|two| two[0].value - two[1].value).reduce(f64::min)?;
         Some(Self { columns: holes.map(|(term, _)| term.column), sums, least_gap })
@@ -78,7 +97,7 @@ impl BlindPair {
         forecast: &Forecast,
     ) -> Option<Interval> {
         let magnitude = scorer.linear_magnitude(unobserved, |column| forecast.range(column))?;
-        let (margin, sums) = (SLACKS * decimal::slack(magnitude), self.sums.range());
+        let (margin, sums) = (MARGIN_IN_SLACKS * decimal::slack(magnitude), self.sums.range());
         let [a, b] = self.columns.map(|column| scorer.term(column).over(forecast.range(column)));
         // Beside much larger cells, values are rounded together and may be too few to be binned.
         (self.least_gap > margin).then(|| {
@@ -112,7 +131,7 @@ impl BlindPair {
                 rest = add(rest, values.instances().iter().map(|i| term.of(i.value) * i.p).sum());
             }
         }
-        (width + SLACKS * decimal::slack(magnitude) < self.least_gap).then(|| {
+        (width + MARGIN_IN_SLACKS * decimal::slack(magnitude) < self.least_gap).then(|| {
             // Rounded, rests that are equal as decimals give the same scores to the last bit.
             rest.sum = decimal::round(rest.sum, rest.magnitude);
             let score = |bin: &Instance| Partial::new(bin.value, bin.p).with(rest, Combine::Sum);
@@ -170,13 +189,15 @@ mod tests {
         let (unobserved, forecast) = inquiry.open(observed, &given);
         let row = IncompleteRow::new(&cells, unobserved.holes, KeyId::NONE);
         scoring.imputer.arrive(&row, forecast);
-        let (scorer, pair) = (&scoring.scorer, scoring.blind_pair(&row));
+        let (scorer, pair) = (&scoring.scorer, scoring.foreseen_blind_pair(&row));
         let wide = scorer.bounds(&cells, &unobserved, |at| forecast.range(at)).unwrap();
         let mut blocks = scoring.imputer.impute(&row).into_blocks();
         blocks.extend(given.into_iter().map(|(column, values)| Block::single(column, values)));
         Outcome {
-            bounds: pair.as_ref().and_then(|pair| pair.narrow(wide, scorer, &unobserved, forecast)),
-            shifted: pair.and_then(|pair| Some(pair.shifted(scorer, &cells, &blocks)?.scores)),
+            bounds: pair.and_then(|pair| pair.narrow(wide, scorer, &unobserved, forecast)),
+            shifted: scoring
+                .blind_pair_among(&blocks)
+                .and_then(|pair| Some(pair.shifted(scorer, &cells, &blocks)?.scores)),
             plain: instances(scorer, &cells, &blocks, bins).scores,
         }
     }

@@ -7,7 +7,7 @@ use topk_ids_impute::Block;
 use topk_ids_model::{Distribution, Instance, decimal};
 
 use self::binned_sum::binned_sum;
-pub(crate) use self::blind_pairs::{BlindPair, BlindPairs};
+pub(crate) use self::blind_pairs::BlindPairs;
 use crate::Combine;
 use crate::scorer::Scorer;
 

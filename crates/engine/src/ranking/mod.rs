@@ -5,7 +5,7 @@ mod saved;
 use std::num::NonZeroU64;
 
 use topk_ids_model::{ComponentError, KeyId, Merit, decimal};
-use topk_ids_synopsis::{Effect, Ranked, Slot, WindowSynopsis};
+use topk_ids_synopsis::{Effect, LiveRow, Ranked, Slot, WindowSynopsis};
 use topk_ids_window::Window;
 
 pub(crate) use self::budget::Allowance;
@@ -127,15 +127,17 @@ impl Ranking {
     #[inline(always)]
     pub(crate) fn admit(&mut self, admission: &Admission<'_>, scoring: &Scoring) {
         // Mostly a ranked row just takes over the slot of another.
-        let is_usual = admission.stamp.bounds.is_some() && self.keys.is_none();
+        let usual_bounds = admission.stamp.bounds.filter(|_| self.keys.is_none());
         let is_reusable = |slot| {
             matches!(self.store.head(slot), Head { role: Role::Ranked, reported: false, .. })
         };
-        match is_usual.then(|| self.window.turn_over(is_reusable)).flatten() {
-            Some((slot, expiry)) => {
+        match usual_bounds.and_then(|bounds| Some((bounds, self.window.turn_over(is_reusable)?))) {
+            Some((bounds, (slot, expiry))) => {
                 self.withdraw(slot, scoring);
                 self.store.fill(slot, admission, Some(expiry));
-                self.enter(slot, scoring);
+                // Copying it out of the store so soon after it was written would stall.
+                let live = LiveRow::new(slot, admission.stamp.number, bounds, Some(expiry));
+                self.insert(&live, scoring);
             }
             None => self.admit_any(*admission, scoring),
         }
@@ -182,9 +184,14 @@ impl Ranking {
     #[inline(always)]
     fn enter(&mut self, slot: Slot, scoring: &Scoring) {
         let live = self.store.head(slot).live;
+        self.insert(&live, scoring);
+    }
+
+    #[inline(always)]
+    fn insert(&mut self, live: &LiveRow, scoring: &Scoring) {
         self.ranked += 1;
         let (synopsis, mut view) = self.split(scoring);
-        self.unreported |= synopsis.insert(&live, &mut view) == Effect::MembersMayDiffer;
+        self.unreported |= synopsis.insert(live, &mut view) == Effect::MembersMayDiffer;
     }
 
     #[inline(always)]

@@ -138,7 +138,7 @@ impl Scorer {
         range_of: impl Fn(usize) -> Interval,
     ) -> Option<Interval> {
         if !self.is_linear {
-            return self.any_bounds(cells, range_of);
+            return Some(self.any_bounds(cells, range_of)).filter(|bounds| !bounds.is_empty());
         }
         let Observed { sum, mut magnitude, .. } = unobserved.rest;
         let mut bounds = Interval::point(sum);
@@ -152,17 +152,21 @@ impl Scorer {
         Some(padded(bounds, magnitude))
     }
 
+    /// Empty for `None`: an `Option` would come back through memory, and take the linear bounds there too.
     #[inline(never)]
-    fn any_bounds(&self, cells: &[f64], range_of: impl Fn(usize) -> Interval) -> Option<Interval> {
+    fn any_bounds(&self, cells: &[f64], range_of: impl Fn(usize) -> Interval) -> Interval {
         let (mut bounds, mut magnitude) = (Interval::point(self.combine.neutral()), 0.0);
         for term in &self.terms {
             let cell = cells[term.column];
             let range = if cell.is_nan() { range_of(term.column) } else { Interval::point(cell) };
-            let parts = term.over(Some(range).filter(|range| !range.is_empty())?);
+            if range.is_empty() {
+                return Interval::EMPTY;
+            }
+            let parts = term.over(range);
             bounds = self.combine.over(bounds, parts);
             magnitude += term.magnitude(parts);
         }
-        Some(padded(bounds, magnitude))
+        padded(bounds, magnitude)
     }
 
     /// No partial sum of the row is larger. `None` unless the score is a sum with no absolute term.

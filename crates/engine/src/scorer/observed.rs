@@ -70,8 +70,10 @@ fn add_up(
     terms: &[TermLanes],
     cells: &[f64],
     unobserved: &mut [usize],
-    totals: &mut Totals,
+    result: &mut Totals,
 ) -> usize {
+    // Reading the zeros that the caller has just written, in narrower stores, would stall.
+    let mut totals = Totals::default();
     let (mut count, mut first, mut rest) = (0, 0, cells);
     for terms in terms {
         let cells: [f64; LANES];
@@ -98,6 +100,7 @@ fn add_up(
         }
         first += LANES;
     }
+    *result = totals;
     count
 }
 

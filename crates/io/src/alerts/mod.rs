@@ -133,9 +133,17 @@ impl Alerts {
     }
 
     /// A misspelt key never holds, and its alert stays silent.
-    pub(crate) fn mention_unseen_keys(&self, notify: &Notify) {
+    pub(crate) fn mention_unseen_keys(&self, is_filtered: bool, notify: &Notify) {
         for key in &self.unseen_keys {
-            notify(&format!("--alert names the key {key}, which no row had; check its spelling"));
+            notify(&match key {
+                Value::Decimal(_) => format!(
+                    "--alert names the key {key} as a number, but only a whole one can be a key; put it in double quotes"
+                ),
+                _ if is_filtered => format!(
+                    "--alert names the key {key}, which no row had that --where kept; check its spelling, and --where"
+                ),
+                _ => format!("--alert names the key {key}, which no row had; check its spelling"),
+            });
         }
     }
 

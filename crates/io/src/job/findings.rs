@@ -50,8 +50,11 @@ impl Job {
             (self.notify)(&format!("{problem}, so every cell there was imputed"));
         }
         // Rows before a checkpoint may have had the keys.
-        if let Some(alerts) = self.alerts.as_ref().filter(|_| self.resumed_at.is_none()) {
-            alerts.mention_unseen_keys(&self.notify);
+        if let Some(alerts) = &self.alerts
+            && self.resumed_at.is_none()
+            && stats.rows > 0
+        {
+            alerts.mention_unseen_keys(self.rows_filtered() > 0, &self.notify);
         }
         if let Some(column) = self.layout.likely_key.as_ref().filter(|_| {
             stats.rows_incomplete > stats.rows_unranked && self.settings.rules.is_none()

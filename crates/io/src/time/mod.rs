@@ -70,7 +70,7 @@ impl TimeReader {
         })
     }
 
-    /// Whether most steps between the times of the sample of `table` go back.
+    /// Whether the times of the sample of `table` go back, in all and in most of their steps.
     pub(crate) fn runs_backwards(&self, table: &Table) -> bool {
         let mut text = Vec::new();
         let time_of = |record: &Record| {
@@ -80,7 +80,7 @@ impl TimeReader {
         let times: Vec<_> = table.sample().filter_map(time_of).collect();
         let steps = |order| times.windows(2).filter(|two| two[1].cmp(&two[0]) == order).count();
         // One step back may be midnight, or a change of the clocks.
-        steps(Ordering::Less) > 1 + 2 * steps(Ordering::Greater)
+        times.last() < times.first() && steps(Ordering::Less) > 1 + 2 * steps(Ordering::Greater)
     }
 
     /// Keeps to the offset that another reader of the same stream has found.
