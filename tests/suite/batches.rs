@@ -149,6 +149,22 @@ fn threads_change_nothing_in_what_the_imputer_frees_and_forgets() {
 }
 
 #[test]
+fn groups_that_a_second_thread_looks_up_get_their_own_rows() {
+    let mut readings = readings(2, 9000, 50);
+    readings[8000].cells[0] = f64::INFINITY;
+    readings[7000..].iter_mut().enumerate().for_each(|(at, it)| it.group = Some(at.to_string()));
+    let builder = Engine::builder(["a", "b"]).k(2).window(30).imputer("none");
+    let [mut plain, mut batched] = [1, 2].map(|n| builder.clone().threads(n).build().unwrap());
+    let (mut expected, mut found) = (Vec::new(), Vec::new());
+    one_by_one(&mut plain, &readings, &mut expected).unwrap_err();
+    let push =
+        |rows: &[Reading]| batched.push_batch(rows.iter().map(row), |it| found.push(in_words(it)));
+    readings.chunks(3000).try_for_each(push).unwrap_err();
+    assert!(found == expected);
+    assert_eq!(batched.stats(), plain.stats());
+}
+
+#[test]
 fn a_group_that_cannot_be_answered_ends_the_changes_where_it_would_row_by_row() {
     let readings = readings(1, 3000, 40);
     let builder = Engine::builder(["a", "b"]).k(1).imputer("mean").synopsis("oracle");

@@ -81,19 +81,24 @@ impl Store {
         slot
     }
 
+    /// Returns what a synopsis is shown of the row. Reading that back so soon after it was written would stall.
     #[inline(always)]
-    pub(crate) fn fill(&mut self, slot: Slot, admission: &Admission<'_>, expiry: Option<u64>) {
+    pub(crate) fn fill(
+        &mut self,
+        slot: Slot,
+        admission: &Admission<'_>,
+        expiry: Option<u64>,
+    ) -> LiveRow {
         let (at, Admission { row, stamp, memo }) = (slot.index(), admission);
         let has_extras =
             !(memo.is_empty() && row.uncertain.is_empty() && row.attachment.is_empty());
-        let old = std::mem::replace(
-            &mut self.heads[at],
-            Head { has_extras, ..Head::new(slot, stamp, expiry) },
-        );
+        let head = Head { has_extras, ..Head::new(slot, stamp, expiry) };
+        let (live, old) = (head.live, std::mem::replace(&mut self.heads[at], head));
         self.cells[at * self.width..][..self.width].copy_from_slice(row.cells);
         if has_extras || old.has_extras {
             self.extras_mut(slot).refill(memo, row.uncertain, row.attachment);
         }
+        live
     }
 
     /// Makes `slot` stand for a key with these `bounds`, whose latest row is in `latest`.

@@ -1,7 +1,7 @@
 use std::ops::Range;
 
 use super::outbox::Outbox;
-use super::threads::{Queue, on_each};
+use super::threads::{Queue, join, on_each};
 use crate::admission::{Admission, Stamp};
 use crate::groups::{GroupId, Groups, UNGROUPED};
 use crate::intake::Intake;
@@ -10,6 +10,7 @@ use crate::{Error, Row};
 
 /// Fewer rows than this do not pay for a thread.
 const ROWS_FOR_A_THREAD: usize = 256;
+const LOOK_UPS_FOR_A_THREAD: usize = 2048;
 
 /// A thread takes about so many shares of the groups, so that none is left working alone for long.
 const SHARES_FOR_A_THREAD: usize = 16;
@@ -20,6 +21,8 @@ pub(super) struct Backlog<'a> {
     /// For each row before the `rejection`, its stamp and its part of `memos`.
     stamps: Vec<(Stamp, Range<usize>)>,
     memos: Vec<f64>,
+    /// For each row, its group if that was open already. Empty unless they were looked up ahead.
+    open_groups: Vec<Option<GroupId>>,
     pub(super) rejection: Option<Error>,
 }
 
@@ -36,7 +39,27 @@ impl<'a> Backlog<'a> {
             stamps.push((stamp, start..memos.len()));
             Ok(())
         });
-        Self { rows, stamps, memos, rejection: arrived.err() }
+        Self { rows, stamps, memos, open_groups: Vec::new(), rejection: arrived.err() }
+    }
+
+    /// As [`arrive`](Self::arrive), while a spare thread looks up the rows' `groups`. It opens none, since a
+    /// row may yet be rejected.
+    pub(super) fn arrive_and_look_up(
+        rows: &'a [Row<'a>],
+        intake: &mut Intake,
+        scoring: &mut Scoring,
+        groups: &Groups,
+        threads: usize,
+    ) -> Self {
+        if threads == 1 || rows.len() < LOOK_UPS_FOR_A_THREAD || rows[0].group.is_none() {
+            return Self::arrive(rows, intake, scoring);
+        }
+        let (ids, mut arrived, mut open_groups) = (groups.ids(), None, Vec::new());
+        join(
+            || arrived = Some(Self::arrive(rows, intake, scoring)),
+            || open_groups.extend(rows.iter().map(|row| ids.get(row.group?).copied())),
+        );
+        Self { open_groups, ..arrived.expect("`join` does both") }
     }
 
     /// Admits the rows to their `groups`, and returns the changes after each.
@@ -46,8 +69,11 @@ impl<'a> Backlog<'a> {
         scoring: &Scoring,
         threads: usize,
     ) -> Vec<Outbox> {
-        let places = by_group(self.rows.iter().zip(&self.stamps).map(|(row, (stamp, _))| {
-            row.group.map_or(UNGROUPED, |name| groups.enrol(name, stamp.time))
+        // Batches have no windows in time, so to enrol in an open group is only to find it.
+        let places = by_group(self.stamps.iter().enumerate().map(|(place, (stamp, _))| {
+            let enrol = |name| groups.enrol(name, stamp.time);
+            let open = self.open_groups.get(place).copied().flatten();
+            open.unwrap_or_else(|| self.rows[place].group.map_or(UNGROUPED, enrol))
         }));
         let runs = places.chunk_by(|a, b| a.0 == b.0).map(|run| (run[0].0, run));
         let mut tasks: Vec<_> = groups.borrow_each(runs).collect();

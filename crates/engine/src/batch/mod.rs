@@ -129,14 +129,15 @@ impl Engine {
         let Self { intake, scoring, groups, threads, .. } = self;
         groups.release_idle();
         let mut outboxes = Vec::new();
-        let mut rank = |backlog: Backlog<'_>, scoring: &Scoring| {
-            outboxes.extend(backlog.rank(groups, scoring, *threads));
-            backlog.rejection
-        };
         let rejection = if self.overlaps && rows.len() > OVERLAPPING_ROWS {
-            overlap(rows, intake, scoring, rank)
+            overlap(rows, intake, scoring, |backlog, frozen| {
+                outboxes.extend(backlog.rank(groups, frozen, *threads));
+                backlog.rejection
+            })
         } else {
-            rank(Backlog::arrive(rows, intake, scoring), scoring)
+            let backlog = Backlog::arrive_and_look_up(rows, intake, scoring, groups, *threads);
+            outboxes = backlog.rank(groups, scoring, *threads);
+            backlog.rejection
         };
         outbox::deliver(outboxes, groups, &scoring.sources.keys, on_changes)?;
         rejection.map_or(Ok(()), Err)

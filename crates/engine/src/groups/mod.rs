@@ -99,6 +99,11 @@ impl Groups {
         self.groups[id].as_mut().expect("an id is in use until its group is released")
     }
 
+    /// The named groups. Unlike their rankings, threads can share this.
+    pub(crate) fn ids(&self) -> &FxHashMap<Arc<str>, GroupId> {
+        &self.ids
+    }
+
     #[inline]
     pub(crate) fn find(&self, name: &str) -> Option<GroupId> {
         self.ids.get(name).copied()

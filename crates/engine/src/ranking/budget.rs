@@ -85,7 +85,7 @@ impl Ranking {
                 self.split(scoring).1.settle(slot);
             }
             match self.keys {
-                None => self.enter(slot, scoring),
+                None => self.enter(self.store.head(slot).live, scoring),
                 Some(_) => self.change_key(slot, scoring, true),
             }
         }

@@ -127,17 +127,15 @@ impl Ranking {
     #[inline(always)]
     pub(crate) fn admit(&mut self, admission: &Admission<'_>, scoring: &Scoring) {
         // Mostly a ranked row just takes over the slot of another.
-        let usual_bounds = admission.stamp.bounds.filter(|_| self.keys.is_none());
+        let is_usual = admission.stamp.bounds.is_some() && self.keys.is_none();
         let is_reusable = |slot| {
             matches!(self.store.head(slot), Head { role: Role::Ranked, reported: false, .. })
         };
-        match usual_bounds.and_then(|bounds| Some((bounds, self.window.turn_over(is_reusable)?))) {
-            Some((bounds, (slot, expiry))) => {
+        match is_usual.then(|| self.window.turn_over(is_reusable)).flatten() {
+            Some((slot, expiry)) => {
                 self.withdraw(slot, scoring);
-                self.store.fill(slot, admission, Some(expiry));
-                // Copying it out of the store so soon after it was written would stall.
-                let live = LiveRow::new(slot, admission.stamp.number, bounds, Some(expiry));
-                self.insert(&live, scoring);
+                let live = self.store.fill(slot, admission, Some(expiry));
+                self.enter(live, scoring);
             }
             None => self.admit_any(*admission, scoring),
         }
@@ -150,13 +148,13 @@ impl Ranking {
         }
         let (slot, stamp) = (self.store.allocate(), &admission.stamp);
         let admitted = self.window.admit(stamp.time, stamp.key.index(), slot);
-        self.store.fill(slot, &admission, admitted.expiry);
+        let live = self.store.fill(slot, &admission, admitted.expiry);
         if self.budget.is_some() {
             return self.enter_within_budget(slot, scoring);
         }
         match (stamp.bounds, &self.keys) {
             (None, _) => {}
-            (Some(_), None) => self.enter(slot, scoring),
+            (Some(_), None) => self.enter(live, scoring),
             (Some(_), Some(_)) => self.change_key(slot, scoring, true),
         }
         if let Some(slot) = admitted.displaced {
@@ -182,16 +180,10 @@ impl Ranking {
     }
 
     #[inline(always)]
-    fn enter(&mut self, slot: Slot, scoring: &Scoring) {
-        let live = self.store.head(slot).live;
-        self.insert(&live, scoring);
-    }
-
-    #[inline(always)]
-    fn insert(&mut self, live: &LiveRow, scoring: &Scoring) {
+    fn enter(&mut self, live: LiveRow, scoring: &Scoring) {
         self.ranked += 1;
         let (synopsis, mut view) = self.split(scoring);
-        self.unreported |= synopsis.insert(live, &mut view) == Effect::MembersMayDiffer;
+        self.unreported |= synopsis.insert(&live, &mut view) == Effect::MembersMayDiffer;
     }
 
     #[inline(always)]
@@ -231,7 +223,7 @@ impl Ranking {
         {
             match renewal {
                 Renewal::Retire(slot) => self.store.release(slot),
-                Renewal::Insert(slot) => self.enter(slot, scoring),
+                Renewal::Insert(slot) => self.enter(self.store.head(slot).live, scoring),
             }
         }
     }

@@ -95,7 +95,7 @@ impl Ranking {
             if self.store.resolved(slot).is_none() {
                 self.withdraw(slot, scoring);
                 self.split(scoring).1.settle(slot);
-                self.enter(slot, scoring);
+                self.enter(self.store.head(slot).live, scoring);
             }
             self.store.head_mut(slot).reported = true;
             self.reported.push(slot);
