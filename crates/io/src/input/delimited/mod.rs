@@ -172,7 +172,10 @@ impl Delimited {
         let columns = self.moved.as_ref().map_or(self.header.width(), |moved| moved.0);
         if let Some(extra) = (columns..fields).find(|&field| !record.field(field).is_empty()) {
             let (text, delimiter) = (excerpt(record.field(extra)), char::from(self.delimiter()));
+            let has_late_quote =
+                record.spans.iter().any(|span| record.text[span.clone()].starts_with(b" \""));
             let other = match (columns, delimiter) {
+                _ if has_late_quote => "remove the space before its opening quote",
                 (1, ',') => "add --decimal comma",
                 _ => "name the right header with --header-line",
             };
