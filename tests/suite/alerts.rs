@@ -168,6 +168,11 @@ fn a_key_that_no_row_had_is_pointed_out() {
     }
     log().run(&format!("{RUN} --alert 'top(1.5)'")).ok().says(&["double quotes"]);
     log().run(&format!("{RUN} --where sensor=7 --alert 'top(north)'")).ok().says(&["--where kept"]);
+    let empty = workdir()
+        .file("log", "time,sensor,a\n")
+        .run(&format!("{RUN} --weights a --alert 'top(x)'"))
+        .ok();
+    assert!(!empty.stderr.contains("the key"), "{}", empty.stderr);
     let known = r#"top(north) or top(7) or top("007") or row_top(99) or rank(_,99)"#;
     let outcome = log().run(&format!("{RUN} --alert '{known}'")).ok();
     assert!(!outcome.stderr.contains("no row had"), "{}", outcome.stderr);

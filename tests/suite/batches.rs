@@ -153,15 +153,20 @@ fn groups_that_a_second_thread_looks_up_get_their_own_rows() {
     let mut readings = readings(2, 9000, 50);
     readings[8000].cells[0] = f64::INFINITY;
     readings[7000..].iter_mut().enumerate().for_each(|(at, it)| it.group = Some(at.to_string()));
-    let builder = Engine::builder(["a", "b"]).k(2).window(30).imputer("none");
-    let [mut plain, mut batched] = [1, 2].map(|n| builder.clone().threads(n).build().unwrap());
-    let (mut expected, mut found) = (Vec::new(), Vec::new());
-    one_by_one(&mut plain, &readings, &mut expected).unwrap_err();
-    let push =
-        |rows: &[Reading]| batched.push_batch(rows.iter().map(row), |it| found.push(in_words(it)));
-    readings.chunks(3000).try_for_each(push).unwrap_err();
-    assert!(found == expected);
-    assert_eq!(batched.stats(), plain.stats());
+    // Only a batch that starts with a group is looked up ahead.
+    readings.iter_mut().step_by(3000).for_each(|it| it.group = Some("0".to_owned()));
+    let builder = Engine::builder(["a", "b"]).k(2).window(30).max_instances(4);
+    for builder in [builder.clone().imputer("none"), builder.budget(8)] {
+        let [mut plain, mut batched] = [1, 2].map(|n| builder.clone().threads(n).build().unwrap());
+        let (mut expected, mut found) = (Vec::new(), Vec::new());
+        one_by_one(&mut plain, &readings, &mut expected).unwrap_err();
+        let push = |rows: &[Reading]| {
+            batched.push_batch(rows.iter().map(row), |it| found.push(in_words(it)))
+        };
+        readings.chunks(3000).try_for_each(push).unwrap_err();
+        assert!(found == expected);
+        assert_eq!(batched.stats(), plain.stats());
+    }
 }
 
 #[test]

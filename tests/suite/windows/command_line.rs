@@ -292,6 +292,7 @@ fn a_log_with_its_newest_row_first_is_pointed_out() {
     let newest_first = "time,x 10:03,1 10:03,2 10:02,3 10:01,4";
     assert!(warns(newest_first, "--window 2"));
     assert!(!warns(newest_first, "--window 2 --sort"));
+    assert!(warns("time,x 00:01,1 00:00,1 23:59,1 23:58,1", "--window 2"));
     assert!(!warns("time,x 23:59,1 00:00,2", "--window 2"));
     assert!(!warns("time,x 1,1 2,1 1,1 2,1 1,1 2,1 1,1", "--window 2"));
     assert!(!warns("time,x 15,1 14,1 13,1 12,1 25,1 24,1 23,1 22,1", "--window 2"));

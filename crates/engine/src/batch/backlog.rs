@@ -10,6 +10,8 @@ use crate::{Error, Row};
 
 /// Fewer rows than this do not pay for a thread.
 const ROWS_FOR_A_THREAD: usize = 256;
+
+/// A look-up is far less work than ranking a row.
 const LOOK_UPS_FOR_A_THREAD: usize = 2048;
 
 /// A thread takes about so many shares of the groups, so that none is left working alone for long.

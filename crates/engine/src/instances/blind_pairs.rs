@@ -1,4 +1,4 @@
-//! Short cuts for a row with two *blind* holes, of which the imputer knows nothing but their columns.
+//! Short cuts for a row with two *blind* holes: the imputer knows nothing of them, and gives each its column's prior.
 //!
 //! The bins of their sum are the same in every such row, so they are worked out once.
 
@@ -43,13 +43,13 @@ impl Scoring {
     /// rounds in its own way, so rows with equal blocks must take the same one, or they would not tie.
     pub(crate) fn blind_pair_among(&self, blocks: &[Block]) -> Option<Arc<BlindPair>> {
         let blocks = Some(blocks).filter(|blocks| blocks.len() > 1)?;
-        let is_blind = |&at: &usize| {
+        let is_prior = |&at: &usize| {
             blocks.iter().any(|block| {
                 matches!(block, Block::Single { column, values, .. }
                     if *column == at && self.imputer.prior(at) == Some(values))
             })
         };
-        self.first_pair(self.scorer.terms().iter().map(|term| term.column).filter(is_blind))
+        self.first_pair(self.scorer.terms().iter().map(|term| term.column).filter(is_prior))
     }
 
     fn first_pair(&self, mut blind: impl Iterator<Item = usize>) -> Option<Arc<BlindPair>> {

@@ -152,7 +152,7 @@ impl Scorer {
         Some(padded(bounds, magnitude))
     }
 
-    /// Empty for `None`: an `Option` would come back through memory, and take the linear bounds there too.
+    /// Empty if a hole's range is. Returning an `Option` would force the linear path's result through memory too.
     #[inline(never)]
     fn any_bounds(&self, cells: &[f64], range_of: impl Fn(usize) -> Interval) -> Interval {
         let (mut bounds, mut magnitude) = (Interval::point(self.combine.neutral()), 0.0);

@@ -140,7 +140,7 @@ impl Alerts {
                     "--alert names the key {key} as a number, but only a whole one can be a key; put it in double quotes"
                 ),
                 _ if is_filtered => format!(
-                    "--alert names the key {key}, which no row had that --where kept; check its spelling, and --where"
+                    "--alert names the key {key}, but no row that --where kept had it; check its spelling, and --where"
                 ),
                 _ => format!("--alert names the key {key}, which no row had; check its spelling"),
             });

@@ -72,14 +72,15 @@ impl TimeReader {
 
     /// Whether the times of the sample of `table` go back, in all and in most of their steps.
     pub(crate) fn runs_backwards(&self, table: &Table) -> bool {
-        let mut text = Vec::new();
+        let (mut text, mut previous) = (Vec::new(), None);
         let time_of = |record: &Record| {
             join(&self.fields, record, &mut text);
-            Some(self.scale.place(self.form.read(&text)?, None))
+            previous = Some(self.scale.place(self.form.read(&text)?, previous));
+            previous
         };
         let times: Vec<_> = table.sample().filter_map(time_of).collect();
         let steps = |order| times.windows(2).filter(|two| two[1].cmp(&two[0]) == order).count();
-        // One step back may be midnight, or a change of the clocks.
+        // One step back may be a change of the clocks.
         times.last() < times.first() && steps(Ordering::Less) > 1 + 2 * steps(Ordering::Greater)
     }
 

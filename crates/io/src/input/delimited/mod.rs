@@ -172,8 +172,13 @@ impl Delimited {
         let columns = self.moved.as_ref().map_or(self.header.width(), |moved| moved.0);
         if let Some(extra) = (columns..fields).find(|&field| !record.field(field).is_empty()) {
             let (text, delimiter) = (excerpt(record.field(extra)), char::from(self.delimiter()));
-            let has_late_quote =
-                record.spans.iter().any(|span| record.text[span.clone()].starts_with(b" \""));
+            let opens_quote_late = |span: &std::ops::Range<usize>| {
+                let field = &record.text[span.clone()];
+                let is_open =
+                    matches!(field.trim_ascii(), [b'"', rest @ ..] if !rest.contains(&b'"'));
+                is_open && field.starts_with(b" ")
+            };
+            let has_late_quote = record.spans.iter().any(opens_quote_late);
             let other = match (columns, delimiter) {
                 _ if has_late_quote => "remove the space before its opening quote",
                 (1, ',') => "add --decimal comma",
