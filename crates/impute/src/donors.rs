@@ -191,6 +191,7 @@ impl IndexedRule {
     #[inline]
     pub(crate) fn summarise(&self, cells: &[f64], depth: u32) -> Option<Summary> {
         match self.rule.determinants[..] {
+            // Most rules have one determinant, and returning its side in a `SmallVec` would stall.
             [(column, distance)] => {
                 self.index.summarise(&[decimal::around(cells[column], distance)], depth)
             }

@@ -48,12 +48,7 @@ impl TimeReader {
     /// Finds from the sample of `table` how the time that `echo` names is written.
     pub(crate) fn new(table: &Table, echo: &Echo, settings: &Settings) -> Result<Self, Error> {
         let fields = echo.time_fields().to_vec();
-        let text_of = |record: &Record| {
-            let mut text = Vec::new();
-            join(&fields, record, &mut text);
-            text
-        };
-        let sample: Vec<_> = table.sample().map(text_of).filter(|text| !text.is_empty()).collect();
+        let sample = sampled_times(table, &fields);
         let form = Form::chosen(settings, &sample, echo.is_calendar, table.name())?;
         let first: Option<Reading> = sample.iter().find_map(|text| form.read(text));
         let scale = TimeScale::new(settings, &form, first)?;
@@ -72,13 +67,8 @@ impl TimeReader {
 
     /// Whether the times of the sample of `table` go back, in all and in most of their steps.
     pub(crate) fn runs_backwards(&self, table: &Table) -> bool {
-        let (mut text, mut previous) = (Vec::new(), None);
-        let time_of = |record: &Record| {
-            join(&self.fields, record, &mut text);
-            previous = Some(self.scale.place(self.form.read(&text)?, previous));
-            previous
-        };
-        let times: Vec<_> = table.sample().filter_map(time_of).collect();
+        let sample = sampled_times(table, &self.fields);
+        let times: Vec<_> = place_each(&sample, &self.form, &self.scale).flatten().collect();
         let steps = |order| times.windows(2).filter(|two| two[1].cmp(&two[0]) == order).count();
         // One step back may be a change of the clocks.
         times.last() < times.first() && steps(Ordering::Less) > 1 + 2 * steps(Ordering::Greater)
@@ -152,19 +142,38 @@ impl TimeReader {
     }
 }
 
-/// What to sort the `times` of a `file` by. One that cannot be read stays behind the one before it.
+/// What to sort the `times` of a `file` by.
 pub(crate) fn places_in_time(
     times: &[Vec<u8>],
     settings: &Settings,
     file: &str,
 ) -> Result<Vec<Option<Time>>, Error> {
     let form = Form::chosen(settings, times, false, file)?;
-    let (scale, mut last) = (TimeScale::new(settings, &form, None)?, None);
-    let place = |text: &Vec<u8>| {
+    let scale = TimeScale::new(settings, &form, None)?;
+    Ok(place_each(times, &form, &scale).collect())
+}
+
+/// Places the `times` of successive rows. One that cannot be read stays with the one before it.
+fn place_each(
+    times: &[Vec<u8>],
+    form: &Form,
+    scale: &TimeScale,
+) -> impl Iterator<Item = Option<Time>> {
+    let mut last = None;
+    times.iter().map(move |text| {
         last = form.read(text).map(|reading| scale.place(reading, last)).or(last);
         last
+    })
+}
+
+/// The times in the sample of `table`, as they are written in its `fields`.
+fn sampled_times(table: &Table, fields: &[usize]) -> Vec<Vec<u8>> {
+    let text_of = |record: &Record| {
+        let mut text = Vec::new();
+        join(fields, record, &mut text);
+        text
     };
-    Ok(times.iter().map(place).collect())
+    table.sample().map(text_of).filter(|text| !text.is_empty()).collect()
 }
 
 /// The parts of a time, with a space between. Empty if any part is, since the rest would shift.
